@@ -1,0 +1,1 @@
+"""Engines compile a ground program into something that answers questions about it."""

@@ -1,0 +1,85 @@
+"""The job that the current thread is doing: its limits, and where it reports.
+
+Long loops call `checkpoint()`, so that a timeout or Ctrl-C can end them. Outside any job it does
+nothing, and reports go nowhere.
+"""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+
+class Cancelled(BaseException):
+    """Unwinds a job for which nobody is waiting any more."""
+
+
+@dataclass
+class Job:
+    memory_limit: int | None = None
+    """Bytes that an engine may use."""
+    on_report: Callable[[str], None] | None = None
+    on_progress: Callable[[str, float | None], None] | None = None
+    on_warning: Callable[[str], None] | None = None
+    cancelled: bool = False
+
+
+current_job: ContextVar[Job | None] = ContextVar("current_job", default=None)
+
+
+def checkpoint() -> None:
+    job = current_job.get()
+    if job and job.cancelled:
+        raise Cancelled
+
+
+def memory_limit() -> int:
+    """Bytes that an engine may use: what the job says, or half of what this process can have."""
+    job = current_job.get()
+    return job.memory_limit if job and job.memory_limit else _available_memory() // 2
+
+
+def _available_memory() -> int:
+    import resource
+
+    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
+    limits.append(resource.getrlimit(resource.RLIMIT_AS)[0])
+    try:
+        with open("/sys/fs/cgroup/memory.max") as container:
+            limits.append(int(container.read()))
+    except (OSError, ValueError):
+        pass  # no container, or one without a cap
+    return min(limit for limit in limits if limit > 0)
+
+
+def report(message: str) -> None:
+    """Say something that `-v` shows."""
+    job = current_job.get()
+    if job and job.on_report:
+        job.on_report(message)
+
+
+def progress(message: str, fraction: float | None = None) -> None:
+    """Say how far long work has come. A terminal shows it in passing."""
+    job = current_job.get()
+    if job and job.on_progress:
+        job.on_progress(message, fraction)
+
+
+def warn(message: str) -> None:
+    """Tell the user of something that is probably a mistake."""
+    job = current_job.get()
+    if job and job.on_warning:
+        job.on_warning(message)
+
+
+@contextmanager
+def stage(name: str) -> Iterator[list[str]]:
+    """Report a stage's time, with the sizes that the body adds to the list."""
+    sizes: list[str] = []
+    progress(name)
+    start = time.perf_counter()
+    yield sizes
+    report(", ".join([f"{name}: {time.perf_counter() - start:.3f} s", *sizes]))
