@@ -1,0 +1,202 @@
+"""Writes variables and factors, and keeps every table narrow."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
+from itertools import chain
+from typing import NamedTuple
+
+from hybrid.engines.tree import tables
+from hybrid.engines.tree.limits import require_memory
+from hybrid.engines.tree.network import LEVEL, Cube, Factor, Network, Template, Test, Variable
+from hybrid.engines.tree.tables import Family, Rule
+from hybrid.ground.program import Atom
+
+_FEW_PARENTS = 5
+_MOST_SPARSE_CELLS = 1 << 22
+_BYTES_PER_CELL = 64
+
+
+class Draft(NamedTuple):
+    """A variable that is not yet in the network."""
+
+    rules: Sequence[Rule]
+    family: Family
+    variables: Sequence[Variable]
+    """What the family's numbers stand for."""
+
+
+class NetworkBuilder:
+    def __init__(self, outcome_counts: Sequence[int], uses: Sequence[int]) -> None:
+        """By choice: its possible outcomes, and how often the problem mentions any of them."""
+        self.sizes = [*outcome_counts, 1]
+        self._uses = uses
+        self._unit = len(uses)
+        self.true: Test = (self._unit, 1)
+        self.false: Test = (self._unit, 0)
+        self._factors: list[Factor] = []
+        self._conjunctions: dict[Cube, Test] = {}
+        self._family = cache(Family)
+        self._templates: dict[tuple[object, ...], Template] = {}
+
+    def negation(self, test: Test) -> Test:
+        variable, mask = test
+        return variable, mask ^ ((1 << self.sizes[variable]) - 1)
+
+    def test(self, variable: Variable, mask: int) -> Test:
+        """The test, or a constant if it cannot fail or cannot hold."""
+        if mask == (1 << self.sizes[variable]) - 1:
+            return self.true
+        return (variable, mask) if mask else self.false
+
+    def draft(self, rules: Sequence[Rule], values: int) -> Draft:
+        numbers: dict[Variable, int] = {}
+        mentions: list[int] = []
+        renamed = []
+        for value, cube in rules:
+            tests = []
+            for variable, mask in cube:
+                number = numbers.get(variable)
+                if number is None:
+                    numbers[variable] = number = len(mentions)
+                    mentions.append(1)
+                else:
+                    mentions[number] += 1
+                tests.append((number, mask))
+            renamed.append((value, tuple(tests)))
+        sizes, uses, choices = self.sizes, self._uses, self._unit
+        marked = [
+            -sizes[variable] if variable < choices and uses[variable] == count else sizes[variable]
+            for variable, count in zip(numbers, mentions, strict=True)
+        ]
+        return Draft(rules, self._family(tuple(renamed), tuple(marked), values), list(numbers))
+
+    def is_narrow(self, draft: Draft) -> bool:
+        """Whether one table does better than a chain of them."""
+        family = draft.family
+        rules = len(family.rules)
+        if len(family.sizes) > 64 + rules or len(family.parents) > 60:
+            return False
+        if family.rows <= 4 * rules:
+            return True
+        cells = family.rows * family.values
+        return len(family.parents) <= _FEW_PARENTS and cells <= _MOST_SPARSE_CELLS
+
+    def define(self, draft: Draft) -> Variable:
+        """Add a variable. Rules for different values must exclude each other."""
+        if self.is_narrow(draft):
+            return self._tabulate(draft)
+        # Each link of the chain keeps the value of the one before, or gets one from its own rules.
+        values = draft.family.values
+        carried: list[Rule] = []
+        for rules in self._links(draft):
+            variable = self._tabulate(self.draft([*rules, *carried], values))
+            carried = [(value, ((variable, 1 << value),)) for value in range(values)]
+        return variable
+
+    def _links(self, draft: Draft) -> Iterable[list[Rule]]:
+        """The rules, in narrow groups that test the same variables."""
+        private = {draft.variables[number] for number in draft.family.private}
+        groups: dict[tuple[Variable, ...], list[Rule]] = defaultdict(list)
+        for value, cube in draft.rules:
+            shared = sorted((v for v, _ in cube if v not in private), reverse=True)
+            groups[tuple(shared)].append((value, cube))
+        # With one order for all chains, those that share parents run side by side.
+        for _, rules in sorted(groups.items()):
+            if len(rules) > 1 and self.is_narrow(self.draft(rules, draft.family.values)):
+                yield rules
+                continue
+            by_variables: dict[frozenset[Variable], list[Rule]] = defaultdict(list)
+            for value, cube in rules:
+                if len(cube) > 2:
+                    ordered = sorted(cube, key=lambda test: (test[0] in private, test))
+                    cube = (self._conjunction(tuple(ordered[:-1])), ordered[-1])
+                by_variables[frozenset(variable for variable, _ in cube)].append((value, cube))
+            yield from by_variables.values()
+
+    def _conjunction(self, cube: Cube) -> Test:
+        result = cube[0]
+        for test in cube[1:]:
+            pair = (result, test)
+            if pair not in self._conjunctions:
+                self._conjunctions[pair] = (self._tabulate(self.draft([(0, pair)], 1)), 1)
+            result = self._conjunctions[pair]
+        return result
+
+    def disjunction(self, cubes: Sequence[Cube]) -> Test:
+        if not all(cubes):
+            return self.true
+        if len(cubes) == 1 and len(cubes[0]) == 1:
+            return cubes[0][0]
+        return self.test(self.define(self.draft([(0, cube) for cube in cubes], 1)), 1)
+
+    def _tabulate(self, draft: Draft) -> Variable:
+        _, family, variables = draft
+        if family.rows * family.values > _MOST_SPARSE_CELLS:
+            require_memory(family.rows * family.values * _BYTES_PER_CELL)
+        self.sizes.append(family.size)
+        variable = len(self.sizes) - 1
+        scope = (*[variables[parent] for parent in family.parents], variable)
+        choices = tuple([variables[choice] for choice in family.folded])
+        self._factors.append(Factor(scope, family.template, choices))
+        return variable
+
+    def require(self, test: Test) -> None:
+        """Rule out the worlds in which the test fails."""
+        variable, mask = test
+        self._add((variable,), tables.allowing, self.sizes[variable], mask)
+
+    def level(self) -> Variable:
+        self.sizes.append(LEVEL)
+        return len(self.sizes) - 1
+
+    def truth(self, level: Variable) -> Test:
+        """A Boolean for an atom on a cycle, which is cheaper to carry elsewhere than its level."""
+        self.sizes.append(2)
+        variable = len(self.sizes) - 1
+        self._add((variable, level), tables.truth_of_level)
+        return variable, 1
+
+    def level_rule(self, head: Variable, body: Sequence[Variable], guard: Test) -> None:
+        """Where the guard holds, the head's level is at most the greatest in the body."""
+        body = list(body)
+        while len(body) > 2:
+            both = self.level()
+            self.level_rule(both, [body.pop(), body.pop()], self.true)
+            body.append(both)
+        variable, mask = guard
+        levels = sorted([head, *body])
+        arguments = self.sizes[variable], mask, len(levels), levels.index(head)
+        self._add((variable, *levels), tables.level_rule, *arguments)
+
+    def _add(
+        self,
+        scope: tuple[Variable, ...],
+        table: Callable[..., Template],
+        *arguments: int,
+        choices: tuple[int, ...] = (),
+    ) -> None:
+        key = table, arguments
+        if key not in self._templates:
+            self._templates[key] = table(*arguments)
+        if scope[0] == self._unit:  # it would tie unrelated factors together
+            scope = scope[1:]
+        self._factors.append(Factor(scope, self._templates[key], choices))
+
+    def finish(self, tests: Mapping[Atom, Test]) -> Network:
+        asked = dict.fromkeys(variable for variable, _ in tests.values())
+        mentions = Counter(chain(asked, *[factor.scope for factor in self._factors]))
+        ports = {}
+        for variable, count in mentions.items():
+            size = self.sizes[variable]
+            if variable < self._unit:
+                self._add((variable,), tables.prior, size, choices=(variable,))
+            # A variable is summed out where its last two tables meet, so it needs two.
+            if variable in asked or (count == 1 and variable > self._unit):
+                if variable in asked:
+                    ports[variable] = len(self._factors)
+                if size == LEVEL:
+                    self._add((variable,), tables.any_level)
+                else:
+                    self._add((variable,), tables.allowing, size, (1 << size) - 1)
+        return Network(self.sizes, self._factors, tests, ports)

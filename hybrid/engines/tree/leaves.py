@@ -1,0 +1,133 @@
+"""Between the program's terms and the plan's leaves: weights and evidence in, answers out."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hybrid.engines.protocol import Floats
+from hybrid.engines.tree.arithmetic import Arithmetic
+from hybrid.engines.tree.network import Indices, values_in
+from hybrid.engines.tree.passes import Chooser
+from hybrid.engines.tree.plan import Leaves, Plan
+from hybrid.ground.program import Atom, GroundProgram
+
+
+class WeightedLeaves:
+    """Factors with one template, and where their terms are among the weights."""
+
+    def __init__(self, leaves: Leaves, possible: Indices, firsts: Indices, slots: Indices) -> None:
+        """`possible` has the slots of possible outcomes, and `firsts` each choice's place in it."""
+        self._template = template = leaves.template
+        self._choices = leaves.choices
+        self._starts = np.flatnonzero(np.diff(template.cells, prepend=-1))
+        self._drawn = np.flatnonzero(template.owners >= 0)
+        self._owners = template.owners[self._drawn]
+        choices = leaves.choices[:, self._owners]
+        self._slots = possible[firsts[choices] + template.ranks[self._drawn]]
+        self._first_slots = slots
+
+    def _terms(self, weights: Floats, one: float) -> Floats:
+        cases = weights.shape[1] if len(self._drawn) else 1
+        terms = np.full((len(self._slots), len(self._template.cells), cases), one)
+        if len(self._drawn):
+            terms[:, self._drawn] = weights[self._slots]
+        return terms
+
+    def tables(self, weights: Floats, numbers: Arithmetic) -> Floats:
+        terms = self._terms(weights, numbers.one)
+        count, size, cases = terms.shape
+        if size > len(self._starts):
+            terms = numbers.plus.reduceat(terms, self._starts, axis=1)
+        rows, levels = self._template.shape
+        tables = np.full((count, rows * levels, cases), numbers.zero)
+        tables[:, self._template.cells[self._starts]] = terms
+        return tables.reshape(count, rows, levels, cases)
+
+    def fill_gradient(self, gradient: Floats, derivatives: Floats, weights: Floats) -> None:
+        """Set the rows of these factors' outcomes, given the derivatives by their cells."""
+        by_term = derivatives[:, self._template.cells, 0]
+        # An outcome also counts in the rows that do not consult its choice. To add up the other
+        # choices' shares, not take this one's from 1, keeps a small sum exact.
+        count, owners = self._choices.shape
+        shares = np.zeros((count, owners + 2, by_term.shape[2]))
+        terms = by_term * self._terms(weights, 1.0)
+        np.add.at(shares, (slice(None), self._template.owners + 1), terms)
+        before = np.cumsum(shares, axis=1)[:, :-2]
+        after = np.cumsum(shares[:, ::-1], axis=1)[:, ::-1][:, 2:]
+        gradient[self._slots] = (before + after)[:, self._owners]
+        np.add.at(gradient, self._slots, by_term[:, self._drawn])
+
+    def fill_picks(
+        self, picks: NDArray[np.int32], cells: Indices, log_weights: Floats, choose: Chooser
+    ) -> None:
+        """For each selected cell, pick one of its terms and so an outcome."""
+        template = self._template
+        first = np.searchsorted(template.cells, cells)
+        longest = int(np.diff(self._starts, append=len(template.cells)).max())
+        options = np.minimum(first[..., None] + np.arange(longest), len(template.cells))
+        each = np.arange(len(cells))[:, None, None]
+        logs = np.pad(self._terms(log_weights, 0.0)[..., 0], ((0, 0), (0, 1)))[each, options]
+        logs[np.append(template.cells, -1)[options] != cells[..., None]] = -np.inf
+        terms = first + choose(logs)
+        factor, draw = np.nonzero(template.owners[terms] >= 0)
+        terms = terms[factor, draw]
+        choices = self._choices[factor, template.owners[terms]]
+        slots = self._slots[factor, np.searchsorted(self._drawn, terms)]
+        picks[choices, draw] = slots - self._first_slots[choices]
+
+
+def weighted_leaves(plan: Plan, program: GroundProgram) -> list[WeightedLeaves]:
+    slots = np.array(program.slots)
+    possible = np.flatnonzero(program.weights)
+    firsts = np.searchsorted(possible, slots)
+    return [WeightedLeaves(leaves, possible, firsts, slots) for leaves in plan.leaves]
+
+
+class _Tests(NamedTuple):
+    """Tests on the ports of one stack."""
+
+    places: Indices
+    """Of the atoms, among those given."""
+    rows: Indices
+    holds: NDArray[np.bool_]
+    """By test and value."""
+
+
+class Ports:
+    """The places of some atoms among the leaves."""
+
+    def __init__(self, plan: Plan, atoms: Iterable[Atom]) -> None:
+        network = plan.network
+        found = defaultdict(list)
+        self.count = 0
+        for atom in atoms:
+            variable, mask = network.tests[atom]
+            stack, row = plan.places[network.ports[variable]]
+            found[stack].append((self.count, row, mask))
+            self.count += 1
+        self.stacks: dict[int, _Tests] = {}
+        for stack, tests in found.items():
+            places, rows, masks = zip(*tests, strict=True)
+            holds = np.zeros((len(tests), plan.leaves[stack].template.shape[0]), bool)
+            for test, mask in zip(holds, masks, strict=True):
+                test[values_in(mask)] = True
+            self.stacks[stack] = _Tests(np.array(places), np.array(rows), holds)
+
+    def observe(self, tables: list[Floats], seen: NDArray[np.int8], zero: float) -> None:
+        """Rule out values, given a row of 1, -1 and 0 for each atom."""
+        for stack, (places, rows, holds) in self.stacks.items():
+            if seen[places].any():
+                refuting = np.where(holds, -1, 1).astype(np.int8)
+                test, value, case = np.nonzero(seen[places, None] == refuting[..., None])
+                tables[stack] = np.repeat(tables[stack], seen.shape[1], axis=3)
+                tables[stack][rows[test], value, 0, case] = zero
+
+    def read(self, shares: Mapping[int, Floats], cases: int) -> Floats:
+        """The probability of each atom, given those of the ports' values."""
+        probabilities = np.empty((self.count, cases))
+        for stack, (places, rows, holds) in self.stacks.items():
+            probabilities[places] = np.einsum("tv,tvc->tc", holds, shares[stack][rows, :, 0])
+        return probabilities

@@ -1,0 +1,18 @@
+"""What the junction tree refuses."""
+
+from hybrid.errors import LimitError
+from hybrid.job import memory_limit
+
+
+class NeedsDiagram(Exception):
+    """Signed tables cannot give this answer, but the BDD engine can. It says why."""
+
+
+def require_memory(needed: int) -> None:
+    limit = memory_limit()
+    if needed > limit:
+        gigabytes = f"{needed / 1e9:.3g} GB" if needed < 1e18 else "over a billion GB"
+        raise LimitError(
+            f"the junction tree needs {gigabytes}, and the memory limit is {limit / 1e9:.3g} GB",
+            hint="`hybrid bounds` and `hybrid sample --estimate` approximate harder models",
+        )
