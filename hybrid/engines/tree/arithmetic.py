@@ -50,7 +50,7 @@ class Scaled:
     def multiply_matrices(self, left: Floats, right: Floats) -> Floats:
         rows, inner, columns = *left.shape[2:4], right.shape[3]
         if inner == 1:
-            return left * right
+            return np.asarray(left * right)
         trailing = max(left[0, 0, 0, 0].size, right[0, 0, 0, 0].size)
         product: Floats
         if trailing == 1:

@@ -44,7 +44,7 @@ def orders(atoms: int) -> Orders:
 
 def _first_cells(top: NDArray[np.int8]) -> NDArray[np.int32]:
     """Where the extensions of each order start."""
-    return np.cumsum(top + 1, dtype=np.int32) - (top + 1)
+    return np.cumsum(np.append(np.int8(0), top[:-1] + 1), dtype=np.int32)
 
 
 def _last_places(top: NDArray[np.int8]) -> NDArray[np.int8]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import pairwise
 from math import prod
 
 import numpy as np
@@ -68,7 +69,7 @@ class Family:
         for value, cube in self.rules:
             by_value[value].append(cube)
         earlier = CubeSet()
-        for before, cubes in zip(by_value, by_value[1:], strict=False):
+        for before, cubes in pairwise(by_value):
             checkpoint()
             earlier.add(before)
             if not earlier.excludes(cubes):
