@@ -1,0 +1,114 @@
+"""Diagrams that join a problem's evidence and all its queries in one function.
+
+They have *switches*: extra two-way choices, whose weights are set when a diagram is evaluated.
+
+- A query's *selector* weighs 0 if on and 1 if off. The function says "the evidence holds, and so
+  does the first query selected". Its value is P(evidence), and its derivative by a selector is
+  P(query, evidence), so one conjunction and two passes answer every query.
+- The *floor*, at the bottom, is tested if no query is selected. It keeps the selectors' nodes from
+  being reduced away where the evidence implies a query.
+- An observed atom's *indicator* equals that atom. With them, one diagram serves all evidence.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from hybrid.engines.bdd.builder import Builder
+from hybrid.engines.bdd.diagram import Layout
+from hybrid.engines.bdd.manager import Function
+from hybrid.engines.protocol import Problem
+from hybrid.ground.graph import body_atoms
+from hybrid.ground.program import Atom, GroundProgram, Outcome
+
+HUB = 8
+"""A choice that more atoms than this use says little about where any of them belongs."""
+
+
+class Switches:
+    """Numbers the switches after the program's choices: indicators, selectors, then the floor."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
+        first = len(problem.program.choices)
+        self.indicators = range(first, first + len(problem.observed))
+        count = len(problem.queries) if problem.observed else 0
+        self.selectors = range(self.indicators.stop, self.indicators.stop + count)
+        self._floor = self.selectors.stop
+
+    def weights(self, signs: Sequence[int]) -> list[float]:
+        """The switches' slots, on before off, when the observed atoms are seen like this."""
+        seen = [float(allowed) for sign in signs for allowed in (sign >= 0, sign <= 0)]
+        return [*seen, *[0.0, 1.0] * len(self.selectors), 1.0, 0.0]
+
+    def arrange(self, order: list[int], components: list[list[Atom]]) -> Layout:
+        """Put each switch just above the choices of its atom."""
+        program = self._problem.program
+        if not self._problem.observed:
+            return Layout(program, order)
+        places = {choice: place for place, choice in enumerate(order)}
+        anchors = _anchors(program, places, components)
+        atoms = (*self._problem.observed, *self._problem.queries)
+        switches = range(self.indicators.start, self._floor + 1)
+        moments = dict(zip(switches, [*map(anchors.__getitem__, atoms), len(order)], strict=True))
+        moments |= places
+        outcomes = {len(program.rules) + n: Outcome(c, 0) for n, c in enumerate(switches)}
+        extended = GroundProgram(
+            program.rules + ((),) * len(switches),
+            {**program.outcomes, **outcomes},
+            program.choices + ((0.5, 0.5),) * len(switches),
+        )
+        return Layout(extended, sorted(moments, key=moments.__getitem__))
+
+    def given[F: Function](self, builder: Builder[F], signs: Sequence[int]) -> F:
+        """That the observed atoms are as the signs say: 1 true, -1 false, 0 either."""
+        pairs = zip(self._problem.observed, signs, strict=True)
+        return builder.all_of([builder.function(sign * atom) for atom, sign in pairs if sign])
+
+    def indicated[F: Function](self, builder: Builder[F], allowance: int) -> F | None:
+        """That each observed atom equals its indicator; None if that takes too many new nodes."""
+        limit = builder.manager.check() + allowance
+        function = builder.manager.true
+        for switch, atom in _bottom_up(builder, self.indicators, self._problem.observed):
+            function &= (switch & builder.function(atom)) | (~switch & builder.function(-atom))
+            if builder.manager.check() > limit:
+                return None
+        return function
+
+    def selected[F: Function](self, builder: Builder[F]) -> F:
+        """That the first query selected holds."""
+        function = builder.manager.variable(builder.layout.roots[self._floor])
+        for switch, atom in _bottom_up(builder, self.selectors, self._problem.queries):
+            function = (switch & builder.function(atom)) | (~switch & function)
+            builder.manager.check()
+        return function
+
+
+def _bottom_up[F: Function](
+    builder: Builder[F], switches: range, atoms: Sequence[Atom]
+) -> list[tuple[F, Atom]]:
+    levels = map(builder.layout.roots.__getitem__, switches)
+    pairs = sorted(zip(levels, atoms, strict=True), reverse=True)
+    return [(builder.manager.variable(level), atom) for level, atom in pairs]
+
+
+def _anchors(
+    program: GroundProgram, places: dict[int, int], components: list[list[Atom]]
+) -> dict[Atom, int]:
+    """The place of each atom's highest choice, overlooking hubs if it has others."""
+    rules, outcomes = program.rules, program.outcomes
+    users = Counter(
+        choice
+        for dnf in rules
+        for choice in {outcomes[atom].choice for atom in body_atoms(dnf) if atom in outcomes}
+    )
+    ranks: dict[Atom, tuple[bool, int]] = {}
+    for component in components:
+        if component[0] in outcomes:
+            choice = outcomes[component[0]].choice
+            rank = (users[choice] > HUB, places[choice])
+        else:
+            used = (x for atom in component for x in body_atoms(rules[atom]) if x in ranks)
+            rank = min(map(ranks.__getitem__, used), default=(True, len(places)))
+        for atom in component:
+            ranks[atom] = rank
+    return {atom: place for atom, (_, place) in ranks.items()}

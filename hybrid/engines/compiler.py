@@ -1,0 +1,203 @@
+"""Compiles a problem part by part, and presents the parts as one."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from hybrid import job
+from hybrid.engines.prior import best_picks, sample_prior, weighed
+from hybrid.engines.protocol import (
+    BatchResult,
+    Compiled,
+    EngineName,
+    Evidence,
+    EvidenceBatch,
+    Floats,
+    Marginals,
+    Problem,
+    World,
+)
+from hybrid.engines.selection import compile_part
+from hybrid.ground.program import FALSE, TRUE, Atom, GroundProgram, Literal
+from hybrid.ground.simplify import simplify
+from hybrid.ground.split import extract, independent_parts
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+FEW_PARTS = 12
+"""Up to this many parts are compiled one by one. Of more, the small ones are pooled."""
+SMALL_PART = 100
+"""Atoms in a part that is pooled with any number of others."""
+
+
+def compile_problem(problem: Problem, engine: EngineName = "auto") -> Compiled:
+    """Raises `hybrid.ground.graph.NegativeCycle` if the roots depend on one."""
+    with job.stage("simplify") as sizes:
+        program, roots = simplify(problem.program, (*problem.observed, *problem.queries))
+        parts = independent_parts(program, roots.values())
+        sizes += [f"{sum(map(len, parts))} atoms", f"{len(parts)} independent parts"]
+    queries = [roots[atom] for atom in problem.queries]
+    observed = {atom: roots[atom] for atom in problem.observed}
+    asked, seen = set(queries), set(observed.values())
+    with job.stage("compile"):
+        pieces = [_Piece(program, atoms, asked, seen, engine) for atoms in _pooled(parts, seen)]
+    return _Whole(problem.program, pieces, queries, observed)
+
+
+def _pooled(parts: list[list[Atom]], observed: set[Literal]) -> Iterator[list[Atom]]:
+    """Join small parts, so that an engine's fixed cost is paid a bounded number of times."""
+    if len(parts) <= FEW_PARTS:
+        yield from parts
+        return
+    share = sum(map(len, parts)) // (4 * FEW_PARTS)
+    pools: dict[tuple[bool, bool], list[Atom]] = {}
+    for atoms in parts:
+        small = len(atoms) <= SMALL_PART
+        kind = (small, observed.isdisjoint(atoms))
+        if not small and len(atoms) >= share:
+            yield atoms
+            continue
+        pools.setdefault(kind, []).extend(atoms)
+        if not small and len(pools[kind]) >= share:
+            yield pools.pop(kind)
+    yield from pools.values()
+
+
+class _Piece:
+    """A compiled part, and where its atoms and choices lie in the whole."""
+
+    def __init__(
+        self,
+        whole: GroundProgram,
+        atoms: list[Atom],
+        asked: set[Literal],
+        seen: set[Literal],
+        engine: EngineName,
+    ) -> None:
+        program, literals, self.choices = extract(whole, atoms)
+        starts = whole.slots
+        self.slots = [slot for c in self.choices for slot in range(starts[c], starts[c + 1])]
+        self.queries = [atom for atom in atoms if atom in asked]
+        self.observed = {atom: literals[atom] for atom in atoms if atom in seen}
+        queries = tuple(map(literals.__getitem__, self.queries))
+        problem = Problem(program, queries, tuple(self.observed.values()))
+        self.compiled = compile_part(problem, engine)
+
+    @cached_property
+    def rows(self) -> NDArray[np.intp]:
+        import numpy as np
+
+        return np.array(self.slots, dtype=np.intp)
+
+    def weights(self, whole: Sequence[float]) -> list[float]:
+        return list(map(whole.__getitem__, self.slots))
+
+    def evidence[T](self, whole: Mapping[Literal, T]) -> dict[Atom, T]:
+        return {new: whole[old] for old, new in self.observed.items() if old in whole}
+
+
+class _Whole:
+    """Independent pieces as one `Compiled`, in the numbering of the program that they came from."""
+
+    def __init__(
+        self,
+        program: GroundProgram,
+        pieces: list[_Piece],
+        queries: list[Literal],
+        observed: dict[Atom, Literal],
+    ) -> None:
+        self._slots = program.slots
+        self._pieces = pieces
+        self._observed = observed
+        answered = [FALSE, TRUE, *(atom for piece in pieces for atom in piece.queries)]
+        places = {literal: place for place, literal in enumerate(answered)}
+        self._places = [places[literal] for literal in queries]
+
+    def marginals(self, weights: Sequence[float], evidence: Evidence) -> Marginals:
+        seen = self._merged(evidence)
+        if seen is None:
+            return Marginals(-math.inf, [0.0] * len(self._places))
+        log_evidence, answers = 0.0, [0.0, 1.0]
+        for piece in self._pieces:
+            result = piece.compiled.marginals(piece.weights(weights), piece.evidence(seen))
+            log_evidence += result.log_evidence
+            answers += result.probabilities
+        return Marginals(log_evidence, list(map(answers.__getitem__, self._places)))
+
+    def batch_marginals(self, weights: Floats, evidence: EvidenceBatch) -> BatchResult:
+        import numpy as np
+
+        seen, log_evidence = self._merged_batch(weights, evidence)
+        answers = [np.zeros((1, len(log_evidence))), np.ones((1, len(log_evidence)))]
+        for piece in self._pieces:
+            result = piece.compiled.batch_marginals(weights[piece.rows], piece.evidence(seen))
+            log_evidence += result.log_evidence
+            answers.append(np.broadcast_to(result.values, (len(piece.queries), len(log_evidence))))
+        return BatchResult(log_evidence, np.concatenate(answers)[self._places])
+
+    def gradient(self, weights: Floats, evidence: EvidenceBatch) -> BatchResult:
+        import numpy as np
+
+        seen, log_evidence = self._merged_batch(weights, evidence)
+        values = np.ones((len(weights), len(log_evidence)))
+        for piece in self._pieces:
+            if local := piece.evidence(seen):
+                result = piece.compiled.gradient(weights[piece.rows], local)
+                log_evidence += result.log_evidence
+                values[piece.rows] = result.values
+        return BatchResult(log_evidence, values)
+
+    def sample(
+        self, weights: Sequence[float], evidence: Evidence, count: int, rng: np.random.Generator
+    ) -> NDArray[np.int32]:
+        seen = self._merged(evidence) or {}
+        picks = sample_prior(self._slots, weights, count, rng)
+        for piece in self._pieces:
+            if local := piece.evidence(seen):
+                drawn = piece.compiled.sample(piece.weights(weights), local, count, rng)
+                picks[piece.choices] = drawn
+        return picks
+
+    def best_world(self, weights: Sequence[float], evidence: Evidence) -> World:
+        seen = self._merged(evidence)
+        picks = best_picks(self._slots, weights)
+        if seen is None:
+            return World(-math.inf, picks)
+        for piece in self._pieces:
+            if local := piece.evidence(seen):
+                best = piece.compiled.best_world(piece.weights(weights), local)
+                if best.log_probability == -math.inf:
+                    return World(-math.inf, picks)
+                for choice, pick in zip(piece.choices, best.picks, strict=True):
+                    picks[choice] = pick
+        return weighed(self._slots, weights, picks)
+
+    def _merged(self, evidence: Evidence) -> dict[Literal, bool] | None:
+        """The evidence on the simplified atoms, or None if it contradicts itself there."""
+        seen = {TRUE: True, FALSE: False}
+        for atom, value in evidence.items():
+            if seen.setdefault(self._observed[atom], value) != value:
+                return None
+        return seen
+
+    def _merged_batch(
+        self, weights: Floats, evidence: EvidenceBatch
+    ) -> tuple[EvidenceBatch, Floats]:
+        """The same for a batch, with minus infinity for each contradictory case and else 0."""
+        import numpy as np
+
+        cases = next(map(len, evidence.values()), weights.shape[1])
+        seen = {TRUE: np.ones(cases, dtype=np.int8), FALSE: np.full(cases, -1, dtype=np.int8)}
+        log_evidence = np.zeros(cases)
+        for atom, signs in evidence.items():
+            literal = self._observed[atom]
+            if literal in seen:
+                log_evidence[seen[literal] * signs < 0] = -math.inf
+                signs = np.where(seen[literal], seen[literal], signs)
+            seen[literal] = signs
+        return seen, log_evidence

@@ -1,0 +1,207 @@
+"""Rewrites a ground program to a smaller one that means the same for some root atoms.
+
+Atoms keep their numbers; `hybrid.ground.split` cuts out and renumbers what the roots still use.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from hybrid.ground.graph import (
+    NegativeCycle,
+    body_atoms,
+    components,
+    is_cyclic,
+    negative_cycle,
+    strong_components,
+)
+from hybrid.ground.program import FALSE, TRUE, Atom, Body, Dnf, GroundProgram, Literal
+from hybrid.job import checkpoint
+
+
+class Simplified(NamedTuple):
+    program: GroundProgram
+    """Only the rules that the roots reach are simplified; none of those mentions a constant."""
+    roots: dict[Atom, Literal]
+    """What stands for each root: `TRUE`, `FALSE` or an atom, never another negation."""
+
+
+def simplify(program: GroundProgram, roots: Collection[Atom]) -> Simplified:
+    """Remove constants, impossible outcomes and bodies, unfounded cycles, aliases and repeats.
+
+    Raises `NegativeCycle` if a cycle through negation is left.
+    """
+    rewriter = _Rewriter(program)
+    work = [components(program.rules, roots)]
+    while work:
+        for component in work[-1]:
+            if not is_cyclic(rewriter.rules, component):
+                rewriter.settle_atom(component[0])
+            elif pieces := rewriter.settle_cycle(component):
+                work.append(iter(pieces))
+                break
+        else:
+            work.pop()
+    replaced = {root: rewriter.positive(root) for root in roots}
+    rules = tuple(rewriter.rules)
+    return Simplified(GroundProgram(rules, program.outcomes, program.choices), replaced)
+
+
+class _Rewriter:
+    """Settles atoms in dependency order, each as a constant, another literal or itself."""
+
+    def __init__(self, program: GroundProgram) -> None:
+        self.program = program
+        self.rules = list(program.rules)
+        size = len(self.rules)
+        self._literals = [*range(size), *range(1 - size, 0)]  # a negation counts from the end
+        self._atom_by_rules: dict[Dnf, Atom] = {}
+        self._atom_by_choice: dict[int, Atom] = {}
+        self._rivals: set[Atom] = set()  # outcomes whose choice has more than one atom in use
+
+    def settle_atom(self, atom: Atom) -> None:
+        dnf = self.rules[atom]
+        if not dnf:
+            self._replace(atom, self._leaf(atom))
+            return
+        if len(dnf) == 1 and len(dnf[0]) == 1:
+            self._replace(atom, self._literals[dnf[0][0]])
+            return
+        dnf = self.rules[atom] = self._rewrite(atom, ())
+        if not dnf or not dnf[0]:
+            self._replace(atom, TRUE if dnf else FALSE)
+        elif len(dnf) == 1 and len(dnf[0]) == 1:
+            self._replace(atom, dnf[0][0])
+        else:
+            self._replace(atom, self._atom_by_rules.setdefault(dnf, atom))
+
+    def settle_cycle(self, component: list[Atom]) -> list[list[Atom]]:
+        """Settle a strongly connected component, or return the pieces into which it falls."""
+        checkpoint()
+        rules, members = self.rules, set(component)
+        for atom in component:
+            rules[atom] = self._rewrite(atom, members)
+        for atom in members - _derivable(rules, members, hopeful=True):
+            rules[atom] = ()
+        if any(rules[atom] == ((),) for atom in component):
+            for atom in _derivable(rules, members, hopeful=False):
+                rules[atom] = ((),)
+        pieces = list(
+            strong_components(
+                component, lambda atom: filter(members.__contains__, body_atoms(rules[atom]))
+            )
+        )
+        if len(pieces) > 1 or not is_cyclic(rules, component):
+            return pieces
+        if cycle := negative_cycle(rules.__getitem__, component):
+            raise NegativeCycle(cycle)
+        self._merge_equals(component, members)
+        return []
+
+    def positive(self, root: Atom) -> Literal:
+        """A negation keeps an atom, because 1 - P would lose a tiny probability."""
+        literal = self._literals[root]
+        if literal >= FALSE:
+            return literal
+        self.rules[root] = ((literal,),)
+        return self._atom_by_rules.setdefault(self.rules[root], root)
+
+    def _replace(self, atom: Atom, literal: Literal) -> None:
+        self._literals[atom] = literal
+        self._literals[-atom] = -literal
+
+    def _leaf(self, atom: Atom) -> Literal:
+        outcome = self.program.outcomes.get(atom)
+        if outcome is None:
+            return FALSE
+        choice = self.program.choices[outcome.choice]
+        if not choice[outcome.pick]:
+            return FALSE
+        if choice[outcome.pick] > 0.5 and choice.count(0.0) == len(choice) - 1:
+            return TRUE
+        first = self._atom_by_choice.setdefault(outcome.choice, atom)
+        if first != atom:
+            self._rivals.update((first, atom))
+        return atom
+
+    def _rewrite(self, head: Atom, unsettled: Collection[Atom]) -> Dnf:
+        """The head's rules in a canonical form.
+
+        An unsettled atom may be neither true nor false, so it does not cancel its negation.
+        """
+        replacement, rivals = self._literals.__getitem__, self._rivals
+        bodies: set[Body] = set()
+        units: set[Literal] = set()
+        for old in self.rules[head]:
+            literals = set(map(replacement, old))
+            if FALSE in literals or head in literals:
+                continue
+            literals.discard(TRUE)
+            if len(literals) > 1:
+                body = tuple(sorted(literals))
+                if body[0] < 0 and _has_opposites(literals, unsettled):
+                    continue
+                if len(picked := literals & rivals) < 2 or not self._exclusive(picked):
+                    bodies.add(body)
+            elif literals:
+                units |= literals
+            else:
+                return ((),)
+        if not units:
+            return tuple(sorted(bodies))
+        if _has_opposites(units, unsettled):
+            return ((),)
+        return (*zip(sorted(units)), *sorted(filter(units.isdisjoint, bodies)))
+
+    def _exclusive(self, atoms: set[Atom]) -> bool:
+        return len({self.program.outcomes[atom].choice for atom in atoms}) < len(atoms)
+
+    def _merge_equals(self, component: list[Atom], members: set[Atom]) -> None:
+        """Within a positive cycle, remove aliases, and merge atoms that imply each other."""
+        rules = self.rules
+
+        def implied_by(atom: Atom) -> Iterator[Atom]:
+            return (body[0] for body in rules[atom] if len(body) == 1 and body[0] in members)
+
+        kept = []
+        for first, *others in list(strong_components(component, implied_by)):
+            if not others and len(rules[first]) == 1 and any(implied_by(first)):
+                self._replace(first, self._literals[rules[first][0][0]])
+                continue
+            kept.append(first)
+            rules[first] += tuple(body for atom in others for body in rules[atom])
+            for atom in others:
+                self._replace(atom, first)
+        if len(kept) < len(component):
+            for atom in kept:
+                rules[atom] = self._rewrite(atom, members)
+
+
+def _has_opposites(literals: set[Literal], unsettled: Collection[Atom]) -> bool:
+    return any(x < 0 and -x in literals and -x not in unsettled for x in literals)
+
+
+def _derivable(rules: Sequence[Dnf], members: set[Atom], hopeful: bool) -> set[Atom]:
+    """The members' least model, if all literals but the members hold (`hopeful`) or none does."""
+    heads: list[Atom] = []
+    missing: list[int] = []
+    waiting: defaultdict[Atom, list[int]] = defaultdict(list)
+    ready = []
+    for head in members:
+        for body in rules[head]:
+            needs = members.intersection(body) if hopeful else body
+            for literal in needs:
+                waiting[literal].append(len(heads))
+            heads.append(head)
+            missing.append(len(needs))
+            if not needs:
+                ready.append(head)
+    derived = set()
+    for atom in ready:
+        if atom not in derived:
+            derived.add(atom)
+            for rule in waiting[atom]:
+                missing[rule] -= 1
+                if not missing[rule]:
+                    ready.append(heads[rule])
+    return derived
