@@ -1,0 +1,68 @@
+"""Hybrid: Prolog with probabilities.
+
+>>> from hybrid import Program
+>>> Program("0.3::cloudy. 0.8::rain :- cloudy.").probability("rain")
+0.24
+
+The words used throughout:
+
+- a *choice* is a ground instance of a probabilistic clause. It has two or more *outcomes*;
+- a *world* picks one outcome of each choice;
+- an *atom* is a ground goal, or an outcome; a *literal* is an atom or its negation;
+- the *ground program* gives each atom's one-step explanations, as a DNF of literals.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from hybrid.errors import (
+    HybridError,
+    HybridWarning,
+    ImpossibleEvidenceError,
+    InputError,
+    InstallationError,
+    LimitError,
+    ModelError,
+    NegativeCycleError,
+    ParseError,
+    Position,
+    TimeLimitError,
+    UndefinedPredicateError,
+    UntrustedError,
+)
+from hybrid.terms import String, Term, Variable
+
+if TYPE_CHECKING:
+    from hybrid.api.program import Program
+    from hybrid.tasks.marginals import Probabilities
+
+__version__ = "0.1.0"
+__all__ = [
+    "HybridError",
+    "HybridWarning",
+    "ImpossibleEvidenceError",
+    "InputError",
+    "InstallationError",
+    "LimitError",
+    "ModelError",
+    "NegativeCycleError",
+    "ParseError",
+    "Position",
+    "Probabilities",
+    "Program",
+    "String",
+    "Term",
+    "TimeLimitError",
+    "UndefinedPredicateError",
+    "UntrustedError",
+    "Variable",
+]
+
+# Each door loads only what it uses.
+_LAZY = {"Program": "hybrid.api.program", "Probabilities": "hybrid.tasks.marginals"}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _LAZY:
+        return getattr(import_module(_LAZY[name]), name)
+    raise AttributeError(f"module 'hybrid' has no attribute {name!r}")

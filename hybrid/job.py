@@ -24,6 +24,13 @@ class Job:
     on_progress: Callable[[str, float | None], None] | None = None
     on_warning: Callable[[str], None] | None = None
     cancelled: bool = False
+    interrupt: Callable[[], object] | None = None
+    """Stops the job while it is in Prolog, where there are no checkpoints."""
+
+    def cancel(self) -> None:
+        self.cancelled = True
+        if self.interrupt:
+            self.interrupt()
 
 
 current_job: ContextVar[Job | None] = ContextVar("current_job", default=None)

@@ -1,0 +1,7 @@
+"""The best world, assignment and decisions."""
+
+from hybrid.api.base import ProgramBase
+
+
+class Optimisation(ProgramBase):
+    pass

@@ -1,0 +1,78 @@
+"""Starting SWI-Prolog, and making requests of prolog/hybrid/bridge.pl."""
+
+import functools
+import threading
+from pathlib import Path
+from typing import Any
+
+from hybrid import errors
+from hybrid.errors import HybridError, InstallationError, ParseError, Position
+from hybrid.job import Cancelled, checkpoint, current_job, memory_limit
+
+_PACKAGE = Path(__file__).parent.parent
+_CHECKOUT = _PACKAGE.parent
+PACK = _CHECKOUT if (_CHECKOUT / "prolog/hybrid/bridge.pl").exists() else _PACKAGE / "_prolog"
+"""The directory that holds pack.pl and prolog/."""
+
+MAX_STACK_BYTES = 3 << 30
+
+_starting = threading.Lock()
+_thread = threading.local()
+
+
+@functools.cache
+def _start() -> Any:
+    try:
+        import janus_swi as janus
+    except ImportError as error:
+        raise InstallationError(
+            f"Hybrid needs SWI-Prolog 9.2 or later, and cannot load it ({error})",
+            hint="install it (conda install -c conda-forge swi-prolog), then run "
+            "`pip install --force-reinstall --no-cache-dir janus-swi`",
+        ) from None
+    janus.query_once("use_module(File, [])", {"File": str(PACK / "prolog/hybrid/bridge.pl")})
+    return janus
+
+
+def janus() -> Any:
+    with _starting:
+        return _start()
+
+
+def request(name: str, *arguments: Any) -> Any:
+    """Run a clause of request/2. This must be done within a job."""
+    job = current_job.get()
+    if not hasattr(_thread, "engine"):
+        janus().attach_engine()
+        _thread.engine = _serve("prepare_thread", min(MAX_STACK_BYTES, memory_limit() // 2))
+    if job:
+        job.interrupt = functools.partial(_serve, "cancel", _thread.engine)
+    checkpoint()
+    return _serve(name, *arguments)
+
+
+def release_thread() -> None:
+    if hasattr(_thread, "engine"):
+        janus().detach_engine()
+
+
+def _serve(name: str, *arguments: Any) -> Any:
+    status, result = janus().apply_once("hybrid_bridge", "serve", name, list(arguments))
+    if status == "ok":
+        return result
+    if status == "cancelled":
+        raise Cancelled
+    first, *others = map(explained, result)
+    if isinstance(first, ParseError):
+        first.others = tuple(other for other in others if isinstance(other, ParseError))
+    raise first
+
+
+def explained(explanation: tuple[str, str, list[Any], str]) -> HybridError:
+    """The error for an explanation from prolog/hybrid/messages.pl."""
+    name, message, positions, hint = explanation
+    kind = getattr(errors, name)
+    if not issubclass(kind, HybridError):
+        kind = HybridError
+    error: HybridError = kind(message, [Position(*place) for place in positions], hint)
+    return error

@@ -1,0 +1,49 @@
+"""Terms on their way to and from Prolog. prolog/hybrid/syntax/values.pl is the other end."""
+
+from fractions import Fraction
+from typing import Any
+
+from hybrid.errors import InputError
+from hybrid.terms import String, Term, Variable
+
+
+def encode(value: Any) -> Any:
+    kind = type(value)
+    if kind is str or kind is int or kind is float:
+        return value
+    match value:
+        case Term(name, args):
+            return (name, [encode(arg) for arg in args]) if args else name
+        case String():
+            return (str(value),)
+        case Variable(number):
+            return ("_", number)
+        case bool():
+            return "true" if value else "false"
+        case list() | tuple():
+            return [encode(element) for element in value]
+        case str():
+            return str.__str__(value)[:]
+        case Fraction():
+            return value
+        case int():
+            return int(value)
+        case float():
+            return float(value)
+    if hasattr(value, "tolist"):  # numpy's scalars and arrays
+        return encode(value.tolist())
+    raise InputError(
+        f"{value!r} has no Prolog form",
+        hint="use text, a number, a list or a hybrid.Term",
+    )
+
+
+def decode(data: Any) -> Any:
+    if type(data) is list:
+        return [decode(element) for element in data]
+    if type(data) is not tuple:
+        return data
+    if len(data) == 1:
+        return String(data[0])
+    name, rest = data
+    return Variable(rest) if type(rest) is int else Term(name, *map(decode, rest))

@@ -1,0 +1,72 @@
+"""Threads that do jobs.
+
+Python cannot interrupt Prolog or native code. So the caller only waits, which Ctrl-C and a
+timeout can always end, and a worker does the job. A worker also has the deep stack that a BDD of
+many levels needs.
+"""
+
+import contextvars
+import queue
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from hybrid.bridge import prolog
+from hybrid.errors import LimitError, TimeLimitError
+from hybrid.job import Job, current_job
+
+STACK_BYTES = 1 << 30  # address space: only what is used takes memory
+INEXACT_HINT = "`hybrid bounds` and `hybrid sample --estimate` can answer harder models"
+
+_idle: list["_Worker"] = []
+_starting = threading.Lock()
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self.inbox: queue.SimpleQueue[Callable[[], Any] | None] = queue.SimpleQueue()
+        self.outbox: queue.SimpleQueue[tuple[Any, BaseException | None]] = queue.SimpleQueue()
+        with _starting:
+            usual = threading.stack_size(STACK_BYTES)
+            try:
+                threading.Thread(target=self._serve, name="hybrid", daemon=True).start()
+            finally:
+                threading.stack_size(usual)
+
+    def _serve(self) -> None:
+        while work := self.inbox.get():
+            try:
+                self.outbox.put((work(), None))
+            except BaseException as error:
+                self.outbox.put((None, error))
+            del work  # it may hold the last reference to a program
+        prolog.release_thread()
+
+
+def run_job[T](work: Callable[[], T], job: Job, timeout: float | None = None) -> T:
+    """Do the work as a job. Within another job and with no timeout, it is a part of that one."""
+    if current_job.get() and timeout is None:
+        return work()
+    context = contextvars.copy_context()
+    context.run(current_job.set, job)
+    try:
+        worker = _idle.pop()
+    except IndexError:
+        worker = _Worker()
+    try:
+        worker.inbox.put(lambda: context.run(work))
+        result, error = worker.outbox.get(timeout=timeout)
+    except BaseException as reason:
+        # The worker is retired, so that a late interrupt cannot hit another job.
+        job.cancel()
+        worker.inbox.put(None)
+        if isinstance(reason, queue.Empty):
+            message = f"timeout exceeded: no answer in {timeout:g} s"
+            raise TimeLimitError(message, hint=INEXACT_HINT) from None
+        raise
+    _idle.append(worker)
+    if isinstance(error, MemoryError):
+        raise LimitError("out of memory", hint=INEXACT_HINT) from None
+    if error:
+        raise error
+    return result  # type: ignore[no-any-return]

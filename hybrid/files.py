@@ -1,0 +1,51 @@
+"""Reading and writing the user's files."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from hybrid.errors import InputError
+
+type PathLike = str | os.PathLike[str]
+
+
+def read_text(path: PathLike) -> str:
+    try:
+        return decode(Path(path).read_bytes(), os.fspath(path))
+    except OSError as error:
+        raise InputError(f"cannot read {os.fspath(path)}: {error.strerror}") from None
+
+
+def decode(data: bytes, name: str) -> str:
+    """The text of a file in any of the encodings that editors use, with plain line ends."""
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    if match is None:
+        raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252")
+    return plain_text(str(match))
+
+
+def plain_text(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n").removeprefix("\ufeff")
+
+
+def write_text(path: PathLike, pieces: Iterable[str]) -> None:
+    """Write the whole file, or leave it as it was."""
+    target = Path(os.path.realpath(path))
+    partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
+    try:
+        if os.path.exists(path) and not os.path.isfile(path):  # a pipe or a device
+            with open(path, "w", encoding="utf-8") as stream:
+                stream.writelines(pieces)
+            return
+        try:
+            with open(partial, "w", encoding="utf-8") as stream:
+                stream.writelines(pieces)
+            if target.exists():
+                partial.chmod(target.stat().st_mode)
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write {os.fspath(path)}: {error.strerror}") from None

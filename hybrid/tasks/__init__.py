@@ -1,0 +1,1 @@
+"""The tasks: functions from a grounding to a plain result."""

@@ -1,0 +1,64 @@
+:- module(hybrid_attempts,
+          [ attempt/5,                  % +Order, +Goal, +Call, +Traits, -Outcome
+            give_up/3                   % +Outcome, +Goal, +Home
+          ]).
+:- use_module(library(lists), [member/2]).
+:- use_module(output).
+:- use_module(routes).
+
+/** <module> Trying a goal as plain Prolog first
+*/
+
+%!  attempt(+Order, +Goal, +Call, +Traits, -Outcome) is nondet.
+%   Outcome is `proved` for each solution of Call, which binds Goal. If Call signals that it
+%   needs the interpreter, Outcome is that signal instead. Unless only the first solutions are
+%   wanted, a Call that signals has given none, and its side effects are undone.
+attempt(Order, Goal, Call, Traits, Outcome) :-
+    (   \+ memberchk(open, Traits),
+        \+ memberchk(recursive, Traits)
+    ->  call(Call),
+        Outcome = proved
+    ;   Order = ordered(first, _)
+    ->  signalling(( b_setval(hybrid_order, first), Call ), Outcome)
+    ;   term_variables(Goal, Variables),
+        undoable(Traits, findall(Variables, ( b_setval(hybrid_order, Order), Call ), Found), All),
+        signalling(All, Outcome),
+        (   Outcome \== proved
+        ->  true
+        ;   Order == set
+        ->  sort(Found, Distinct),
+            member(Variables, Distinct)
+        ;   member(Variables, Found)
+        )
+    ).
+
+signalling(Call, Outcome) :-
+    catch(( Call, Outcome = proved ), hybrid_signal(Signal), caught(Signal, Outcome)).
+
+caught(Signal, Signal) :-
+    memberchk(Signal, [uncertain, retry, loops(_), repeats(_)]),
+    !.
+caught(Signal, _) :-
+    throw(hybrid_signal(Signal)).
+
+undoable(Traits, Goal, Undoable) :-
+    (   ( memberchk(prints, Traits) ; memberchk(open, Traits) )
+    ->  Held = holding_output(Goal)
+    ;   Held = Goal
+    ),
+    (   ( memberchk(state, Traits) ; memberchk(open, Traits) ),
+        current_transaction(_)          % only a model is grounded in one
+    ->  Undoable = transaction(Held)
+    ;   Undoable = Held
+    ).
+
+%!  give_up(+Outcome, +Goal, +Home) is det.
+%   Have Goal's predicate interpreted from now on, for the reason that attempt/5 gave.
+give_up(retry, _, _).
+give_up(uncertain, Goal, Home) :-
+    promote(Goal, Home, uncertain).
+give_up(repeats(_), Goal, Home) :-
+    promote(Goal, Home, repeats).
+give_up(loops(Looping), Goal, Home) :-
+    promote(Looping, Home, loops),
+    promote(Goal, Home, calls_looping).

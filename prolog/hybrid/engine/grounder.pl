@@ -1,0 +1,183 @@
+:- module(hybrid_grounder,
+          [ grounding/3,                % +Module, +Options, :Goal
+            query_roots/4,              % +Goal, +Module, +At, -Roots
+            evidence_roots/5,           % +Goal, +Value, +Module, +At, -Roots
+            declared/3,                 % +Module, ?Declaration, -At
+            root_data/2,                % +Roots, -Data
+            ground_program/1            % -Program
+          ]).
+:- use_module(library(lists), [append/3, member/2]).
+:- use_module('../program/clauses').
+:- use_module('../program/store').
+:- use_module('../syntax/positions').
+:- use_module('../syntax/values').
+:- use_module('../syntax/writer').
+:- use_module(choices).
+:- use_module(explanations).
+:- use_module(interpreter).
+:- use_module(limits).
+:- use_module(routes).
+:- use_module(run).
+
+/** <module> One grounding: from queries and evidence to the ground program
+
+    ?- grounding(Model, [], ( query_roots(path(a,_), Model, 0, Roots),
+                              ground_program(Program) )).
+
+A root is root(Term, Literal, At): Literal holds in the worlds where Term does.
+*/
+
+:- meta_predicate grounding(+, +, 0).
+
+default_options([max_rules(10_000_000), semantics(instance), names(false), open([])]).
+
+%!  grounding(+Module, +Options, :Goal) is semidet.
+%   Run Goal, which grounds parts of Module, and then free all that this took. Whatever a model
+%   asserts is undone. Options:
+%
+%     - max_rules(Count);
+%     - semantics(S): one coin for each `instance` of a clause, or for each `clause`;
+%     - names(Bool): whether ground_program/1 names the atoms and the heads of choices;
+%     - open(Kinds): which labels that are not numbers are accepted, out of `decision`,
+%       `learnable` and `distribution`;
+%     - draw(Closure): settle each choice at once, by Closure(+Weights, +Heads, +At, -Pick).
+grounding(Module, Given, Goal) :-
+    default_options(Defaults),
+    findall(Option, ( member(Option, Defaults), functor(Option, Name, 1), functor(Any, Name, 1),
+                      \+ memberchk(Any, Given) ), Rest),
+    append(Given, Rest, Options),
+    (   in_run
+    ->  in_own_run(Options, Goal)
+    ;   is_model(Module)
+    ->  call_cleanup(snapshot(in_own_run(Options, ( start(Module), Goal ))), forget_routes)
+    ;   call_cleanup(in_own_run(Options, Goal), forget_routes)
+    ).
+
+in_own_run(Options, Goal) :-
+    with_run(Options,
+             call_cleanup(catch(( b_setval(hybrid_order, set), once(Goal) ),
+                                error(resource_error(_), _),
+                                runaway(memory)),
+                          abolish_run_tables)).
+
+start(Model) :-
+    forall(setting(Model, start(At, Goal)),
+           (   answers((Goal -> true), Model, At, [_|_])
+           ->  true
+           ;   throw(error(hybrid(directive_failed(Goal)), hybrid_at(At, clause)))
+           )).
+
+%!  declared(+Module, ?Declaration, -At) is nondet.
+%   The clause at At declares Declaration, such as query(_), in some world.
+declared(Module, Declaration, At) :-
+    definition(Module, Declaration, Home, _),
+    clause_source(Home, Declaration, At, Body, Clauses),
+    findall(At-Declaration-Body, Clauses, Found),
+    member(At-Declaration-Body, Found),
+    (   Body == true
+    ->  true
+    ;   Body = '$chance'(_, _)
+    ->  true
+    ;   answers(Body, Home, At, Answers),
+        member(Body-_, Answers)
+    ).
+
+%!  query_roots(+Goal, +Module, +At, -Roots) is det.
+%   A root for each answer. A goal that has none is its own root, and false.
+query_roots(Goal, Module, At, Roots) :-
+    instances(Goal, query, Module, At, Answers),
+    (   Answers == []
+    ->  Roots = [root(Goal, -1, At)]
+    ;   findall(root(Answer, Literal, At), member(Answer-Literal, Answers), Roots)
+    ).
+
+%!  evidence_roots(+Goal, +Value, +Module, +At, -Roots) is det.
+%   Roots all hold where each instance of Goal is seen to be Value.
+evidence_roots(Goal, Value, Module, At, Roots) :-
+    (   \+ ( atom(Value), memberchk(Value, [true, false, none]) )
+    ->  throw(error(hybrid(evidence_value(Goal, Value)), hybrid_at(At, like(Value))))
+    ;   Value == none
+    ->  Roots = []
+    ;   nonvar(Goal), ( Goal = (\+ Inner) ; Goal = not(Inner) )
+    ->  ( Value == true -> Opposite = false ; Opposite = true ),
+        evidence_roots(Inner, Opposite, Module, At, Roots)
+    ;   instances(Goal, evidence, Module, At, Found),
+        ( Found == [] -> Answers = [Goal-(-1)] ; Answers = Found ),
+        findall(Root, ( member(Answer, Answers), observed(Value, Answer, At, Root) ), Roots)
+    ).
+
+observed(true, Term-Literal, At, root(Term, Literal, At)).
+observed(false, Term-Literal, At, root(\+ Term, Negation, At)) :-
+    Negation is -Literal.
+
+instances(Goal, Use, _, At, _) :-
+    ( var(Goal) ; Goal = (\+ Inner), var(Inner) ),
+    !,
+    throw(error(hybrid(unbound_root(Use)), hybrid_at(At, clause))).
+instances(Goal, Use, Module, At, Answers) :-
+    answers(Goal, Module, At, Found),
+    (   ground(Found)
+    ->  Answers = Found
+    ;   findall(Answer, ( member(One, Found), instance(One, Use, Module, At, Answer) ), Answers)
+    ).
+
+% An answer with variables covers others, whose own proofs are then not the whole story.
+instance(Term-Literal, Use, Module, At, Answer) :-
+    (   ground(Term)
+    ->  answers(Term, Module, At, [Answer])
+    ;   ( add_literal(Literal, [], []) ; Term = (\+ _) )
+    ->  Answer = Term-Literal
+    ;   throw(error(hybrid(unbound_answer(Use, Term)), hybrid_at(At, clause)))
+    ).
+
+%!  ground_program(-Program) is det.
+%   Program is all that this grounding has found, as data for hybrid/bridge/decoding.py:
+%   -(AtomCount, Rules, Choices, Variants, Names, Negations).
+ground_program(-(Count, Rules, Choices, Variants, Names, Negations)) :-
+    run_field(atoms, Count),
+    run_field(rules, RuleTrie),
+    findall(Rule, trie_gen(RuleTrie, Rule), Rules),
+    findall(Choice, ( found_choice(Found), choice_data(Found, Choice) ), Choices),
+    findall(Atom-First, noted(variant(Atom, First)), Variants),
+    (   ( run_option(names(true)) ; noted(negated(_, _)) )      % a cycle's message needs them
+    ->  run_field(names, NameTrie),
+        findall(Atom-Text,
+                ( trie_gen(NameTrie, _:Term, Atom), Term \= '$any'(_), term_text(Term, Text) ),
+                Names),
+        findall(Literal-Place, ( noted(negated(Literal, At)), place(At, Place) ), Negations)
+    ;   Names = [],
+        Negations = []
+    ).
+
+choice_data(choice(First, Id, At, Weights, Heads), -(First, Weighted, Place, Clause, Texts)) :-
+    ( integer(At) -> Place = At ; Place = 0 ),
+    ( Id = _-_ -> term_to_atom(Id, Clause) ; Clause = Id ),
+    (   ground(Weights), \+ memberchk(open(_), Weights)
+    ->  Weighted = Weights
+    ;   findall(Value, ( member(Weight, Weights), weight_data(Weight, Value) ), Weighted)
+    ),
+    findall(Text, ( member(Head, Heads), term_text(Head, Text) ), Texts).
+
+weight_data(open(Label), [Value]) :-
+    !,
+    term_value(Label, Value).
+weight_data(Weight, Weight).
+
+%!  root_data(+Roots, -Data) is det.
+%   Data has -(Text, Literal, Place, Value) for each root.
+root_data(Roots, Data) :-
+    findall(-(Text, Literal, Place, Value),
+            ( member(root(Term, Literal, At), Roots),
+              term_text(Term, Text),
+              place(At, Place),
+              term_value(Term, Value) ),
+            Data).
+
+% A model's At is looked up only if a message needs it. A clause reference cannot cross.
+place(At, Place) :-
+    (   integer(At)
+    ->  Place = At
+    ;   position(At, clause, Position)
+    ->  Place = Position
+    ;   Place = 0
+    ).

@@ -1,0 +1,425 @@
+:- module(hybrid_interpreter,
+          [ answers/4,                  % +Goal, +Module, +At, -Answers
+            abolish_run_tables/0
+          ]).
+:- use_module(library(lists), [append/3, member/2]).
+:- use_module('../builtins/forms').
+:- use_module('../program/rewrite').
+:- use_module(analysis).
+:- use_module(attempts).
+:- use_module(choices).
+:- use_module(collections).
+:- use_module(explanations).
+:- use_module(limits).
+:- use_module(native).
+:- use_module(plans).
+:- use_module(routes).
+:- use_module(run).
+:- use_module(watch).
+
+/** <module> The tabled meta-interpreter
+
+solve//2 proves a body and collects the literals under which that proof holds. It is tabled on
+goals, not on proofs: each proof of a goal is recorded as a rule for the goal's atom, and callers
+see only the atom. So any positive recursion ends, and the explanations stay polynomial.
+
+The context is in(Module, At, Order, Cut). Order is `set` where only the set of answers matters.
+Under findall/3 and before a cut it is ordered(How, Ancestry), and goals are resolved one proof
+at a time, as Prolog would; How is `all`, `first` or `distinct`.
+*/
+
+:- table tabled/5.
+
+%!  answers(+Goal, +Module, +At, -Answers) is det.
+%   Answers has Instance-Literal for each distinct answer of the body Goal.
+answers(Goal, Module, At, Answers) :-
+    complete_proofs(Goal, Goal, in(Module, At, set, none), Proofs),
+    merge_proofs(Proofs, Answers).
+
+%!  abolish_run_tables is det.
+abolish_run_tables :-
+    run_field(id, Run),
+    abolish_table_subgoals(tabled(Run, _, _, _, _)).
+
+		 /*******************************
+		 *            BODIES            *
+		 *******************************/
+
+solve(Goal, in(_, At, _, _)) -->
+    { \+ callable(Goal) },
+    !,
+    { ( var(Goal) -> Fault = unbound_goal(Goal) ; Fault = not_a_goal(Goal) ),
+      throw(error(hybrid(Fault), hybrid_at(At, clause))) }.
+solve(true, _) --> !.
+solve((A, B), In) --> !, solve(A, In), solve(B, In).
+solve((A ; B), In) -->
+    !,
+    (   { nonvar(A), A = (If -> Then) }
+    ->  conditional(If, Then, B, first, In)
+    ;   { nonvar(A), A = (If *-> Then) }
+    ->  conditional(If, Then, B, all, In)
+    ;   ( solve(A, In) ; solve(B, In) )
+    ).
+solve((If -> Then), In) --> !, conditional(If, Then, fail, first, In).
+solve((If *-> Then), In) --> !, solve((call(If), Then), In).
+solve(\+ Goal, In) --> !, negation(Goal, In).
+solve(!, in(_, At, _, Cut)) --> !, cut(Cut, At).
+solve(call(Goal), In) --> !, opaque(Goal, In).
+solve('$choose'(Id, Pick, Instance), in(Module, At, _, _)) -->
+    !,
+    { choice_literal(Module, Id, Pick, Instance, At, Literal) },
+    add_literal(Literal).
+solve('$shared'(Goal), In) --> { In = in(_, _, set, _) }, !, tabled_body(Goal, In).
+solve('$reduce'(Collect, After), In) --> !, reduce(Collect, After, In).
+solve('$record'(Atom), _, Literals, _) :- !, add_rule(Atom, Literals), fail.
+solve('$item'(Items, Value), _) --> !, { member(Value-Literals, Items) }, add_literals(Literals).
+solve(Goal, In) -->
+    { In = in(Module, At, _, _), route(Goal, Module, At, Route) },
+    follow(Route, Goal, In).
+
+add_literals(New, Literals0, Literals) :-
+    append(New, Literals0, Literals).
+
+follow(native(Call), _, _) -->
+    { call(Call) }.
+follow(watched(Call, Traits, Home), Goal, In) -->
+    { In = in(_, _, Order, _), attempt(Order, Goal, Call, Traits, Outcome) },
+    (   { Outcome == proved }
+    ->  []
+    ;   { give_up(Outcome, Goal, Home) },
+        solve(Goal, In)
+    ).
+follow(interpreted(Home, Clauses), Goal, In) -->
+    { In = in(_, At, Order, _) },
+    (   { Order == set }
+    ->  tabled_goal(Goal, Home, Clauses, At)
+    ;   in_order(Goal, Home, Clauses, In)
+    ).
+follow(varies, Goal, In) -->
+    { In = in(Module, _, _, _), meaning(Goal, Module, Meaning) },
+    meant(Meaning, Goal, In).
+
+meant(in(Module, Goal), _, in(_, At, Order, Cut)) -->
+    !,
+    solve(Goal, in(Module, At, Order, Cut)).
+meant(open, Goal, in(_, At, _, _)) -->
+    !,
+    { throw(error(hybrid(unbound_goal(Goal)), hybrid_at(At, clause))) }.
+meant(defined(Home, model), Goal, In) -->
+    !,
+    { In = in(_, At, _, _), predicate_route(model, Goal, Home, Home, At, Route) },
+    follow(Route, Goal, In).
+meant(Meaning, Goal, In) -->
+    { natively(Goal, In, Outcome) },
+    (   { Outcome == proved }
+    ->  []
+    ;   { ( Goal = _:Plain -> true ; Plain = Goal ) },
+        uncertain_meta(Plain, Meaning, In)
+    ).
+
+% Outcome is `proved` for each native solution, and something else, last, if that will not do.
+natively(Goal, in(Module, At, Order, _), Outcome) :-
+    (   certain_traits(Goal, Module, Traits)
+    ->  native_goal(Goal, Module, At, Call),
+        attempt(Order, Goal, Call, Traits, Outcome)
+    ;   Outcome = uncertain
+    ).
+
+% A builtin or a host's predicate, some of whose arguments are uncertain goals.
+uncertain_meta(findall(Template, Goal, List), _, In) -->
+    !,
+    { items(Template, Goal, In, Items),
+      must_be_list(List, In),
+      collected_list(Items, List, Literal) },
+    add_literal(Literal).
+uncertain_meta(distinct(Witness, Goal), _, in(Module, At, _, _)) -->
+    !,
+    { ordered(distinct, Order),
+      complete_proofs(Witness, Goal, in(Module, At, Order, none), Proofs),
+      merge_proofs(Proofs, Answers),
+      member(Witness-Literal, Answers) },
+    add_literal(Literal).
+uncertain_meta(possible(Goal), _, in(Module, At, _, _)) -->
+    !,
+    { answers(Goal, Module, At, Answers), member(Goal-_, Answers) }.
+uncertain_meta(catch(Goal, Catcher, Recovery), _, In, Literals0, Literals) :-
+    !,
+    catch(opaque(Goal, In, Literals0, Literals), Ball,
+          (   recoverable(Ball), Ball = Catcher
+          ->  opaque(Recovery, In, Literals0, Literals)
+          ;   throw(Ball)
+          )).
+uncertain_meta(Goal, Meaning, In) -->
+    { Meaning \= defined(_, host), by_findall(Goal, Equivalent) },
+    !,
+    solve(Equivalent, In).
+uncertain_meta(Goal, Meaning, In) -->
+    { In = in(Module, At, _, _),
+      handed_over(Meaning, Goal, Module, At, Home:Passed),
+      interpreted_route(Passed, Home, Route) },
+    follow(Route, Passed, In).
+
+must_be_list(List, in(_, At, _, _)) :-
+    catch(must_be(list_or_partial_list, List), error(Formal, Where),
+          located(Formal, Where, At, findall(_, _, _))).
+
+		 /*******************************
+		 *      GOALS AND CLAUSES       *
+		 *******************************/
+
+tabled_goal(Goal, Home, Clauses, At) -->
+    { tabled_atom(Home, Goal, Clauses, At, Atom) },
+    add_literal(Atom).
+
+tabled_body(Goal, in(Module, At, _, _)) -->
+    tabled_goal('$any'(Goal), Module, clauses(true, At, call(Goal), plain), At).
+
+% The goal reaches its table through a global variable, because its key may be just a hash.
+% The table's last argument is always unbound: SWI-Prolog would complete a ground call at its
+% first answer, and drop the other explanations.
+tabled_atom(Home, Goal, Clauses, At, Atom) :-
+    term_attvars(Goal, []),
+    !,
+    term_variables(Goal, Variables),
+    term_key(Goal, Goal, At, Key),
+    run_field(id, Run),
+    run_field(epoch, Epoch),
+    b_setval(hybrid_call, call(Goal, Home, Clauses, At)),
+    tabled(Run, Epoch-Home, Key, Variables, Atom).
+tabled_atom(Home, Goal, Clauses, At, Atom) :-
+    copy_term_nat(Goal-Clauses, Plain-PlainClauses),
+    tabled_atom(Home, Plain, PlainClauses, At, Atom),
+    Goal = Plain.
+
+tabled(_, _, Key, Variables, Atom) :-
+    b_getval(hybrid_call, call(Goal, Home, Clauses, Caller)),
+    count_step(Goal, Caller),
+    new_atom(Call),
+    (   Variables == []
+    ->  name_answer(Key, Goal, Home, Call)
+    ;   true
+    ),
+    resolve(Clauses, Goal, Home, set, At, [], Literals),
+    count_step(Goal, At),
+    (   Variables == []
+    ->  Atom = Call
+    ;   plain_answer(Variables, Goal, At),
+        term_key(Variables, Goal, At, AnswerKey),
+        answer_atom(Call, AnswerKey, Atom, IsNew),
+        (   IsNew == true, ground(Variables)
+        ->  name_answer(AnswerKey, Goal, Home, Atom)
+        ;   true
+        )
+    ),
+    add_rule(Atom, Literals).
+
+name_answer(Key, Goal, Home, Atom) :-
+    (   Key = '$hash'(_), \+ ( run_option(names(true)), '$term_size'(Goal, 2000, _) )
+    ->  true
+    ;   name_atom(Atom, Home:Goal)
+    ).
+
+plain_answer(Variables, Goal, At) :-
+    (   term_attvars(Variables, [])
+    ->  true
+    ;   throw(error(hybrid(constrained_answer(Goal)), hybrid_at(At, clause)))
+    ).
+
+resolve(clauses(Call, At, Body, plain), Goal, Home, Order, At) -->
+    !,
+    { call(Call) },
+    clause_body(Body, Goal, in(Home, At, Order, none)).
+resolve(clauses(Call, At, Body, Shape), Goal, Home, Order, At) -->
+    guarded(Call, Body, Goal, in(Home, At, Order, _), Rest),
+    clause_body(Rest, Goal, in(Home, At, Order, none)),
+    (   { memberchk(inhibited, Shape) }
+    ->  { inhibitor(Goal, Inhibitor) },
+        negation(Inhibitor, in(Home, At, Order, none))
+    ;   []
+    ).
+
+clause_body('$chance'(Id, Probability), Goal, in(_, At, _, _)) -->
+    !,
+    { chance_literal(Id, Probability, Goal, At, Literal) },
+    add_literal(Literal).
+clause_body(Body, _, In) -->
+    solve(Body, In).
+
+% A body that is called is like a clause of its own: a cut in it stays local.
+opaque(Goal, in(Module, At, Order, _)) -->
+    (   { nonvar(Goal), control(Goal, _, _, _), needs_plan(Goal) }
+    ->  guarded(true, Goal, Goal, in(Module, At, Order, _), Rest)
+    ;   { Rest = Goal }
+    ),
+    solve(Rest, in(Module, At, Order, none)).
+
+% One proof at a time. A recursion that turns out to loop gives each answer once instead.
+in_order(Goal, Home, Clauses, In) -->
+    { In = in(_, At, ordered(How, Ancestry), _) },
+    (   { promoted(Goal, Home, loops) ; How == distinct, Ancestry = ancestry(3, _) }
+    ->  { complete_atoms(Goal, Home, Clauses, At, Answers), member(Atom-Goal, Answers) },
+        add_literal(Atom)
+    ;   { Ancestry = ancestry(0, _) }
+    ->  { descend(Ancestry, Goal, At, Below),
+          Resolve = resolve(Clauses, Goal, Home, ordered(How, Below), _, [], Literals),
+          attempt(ordered(How, _), Goal-Literals, hybrid_interpreter:Resolve, [open], Outcome) },
+        (   { Outcome == proved }
+        ->  add_literals(Literals)
+        ;   { give_up(Outcome, Goal, Home) },
+            in_order(Goal, Home, Clauses, In)
+        )
+    ;   { count_step(Goal, At),
+          catch(descend(Ancestry, Goal, At, Below), hybrid_signal(loops(_)),
+                ( promote(Goal, Home, loops), throw(hybrid_signal(retry)) )) },
+        resolve(Clauses, Goal, Home, ordered(How, Below), _)
+    ).
+
+ordered(How, ordered(How, Ancestry)) :-
+    new_ancestry(Ancestry).
+
+		 /*******************************
+		 *             CUTS             *
+		 *******************************/
+
+% Find a clause and prove its body up to the last cut. A cut takes effect when execution
+% backtracks into it. After uncertain goals it cannot, since the alternatives matter in the
+% worlds where those fail; so it is refused if there turns out to be one.
+guarded(Call, Body, Goal, in(Home, At, Order0, Cut), Rest, Literals0, Literals) :-
+    next_in_run(steps, 1, Id),
+    Cut = cut(Id, none),
+    (   Order0 = ordered(_, Ancestry)
+    ->  Order = ordered(first, Ancestry)
+    ;   ordered(first, Order)
+    ),
+    catch(( call(Call),
+            no_uncertain_cut(Cut),
+            plan(Body, Goal, Guard, Rest),
+            solve(Guard, in(Home, At, Order, Cut), [], Own),
+            no_uncertain_cut(Cut) ),
+          hybrid_signal(cut(Id)),
+          fail),
+    append(Own, Literals0, Literals).
+
+cut(Cut, At, Literals, Literals) :-
+    Cut = cut(Id, _),
+    no_uncertain_cut(Cut),
+    (   Literals == []
+    ->  ( true ; throw(hybrid_signal(cut(Id))) )
+    ;   ( true ; nb_setarg(2, Cut, passed(At)), fail )
+    ).
+
+no_uncertain_cut(cut(_, State)) :-
+    (   State = passed(At)
+    ->  throw(error(hybrid(uncertain_cut), hybrid_at(At, like(!))))
+    ;   true
+    ).
+
+		 /*******************************
+		 *    NEGATION AND CONDITIONS   *
+		 *******************************/
+
+negation(Goal, In) -->
+    { In = in(Module, At, _, _),
+      once(natively((\+ Goal -> Holds = true ; Holds = false), in(Module, At, set, none), Outcome)) },
+    (   { Outcome == proved }
+    ->  { Holds == true }
+    ;   { some_answer(Goal, In, Literal), Negation is -Literal },
+        add_literal(Negation)
+    ).
+
+% Literal holds where Goal has an answer. If Goal depends on a table that is still being
+% filled, its answers are not all known, so a table of its own collects them as they come.
+some_answer(Goal, in(Module, At, _, _), Literal) :-
+    (   proofs([], Goal, in(Module, At, set, none), Proofs)
+    ->  findall(Literals, member(_-Literals, Proofs), Conjunctions),
+        disjunction(Conjunctions, Literal)
+    ;   copy_term_nat(Goal, Plain),
+        variant_sha1(Module:Plain, Hash),
+        run_field(epoch, Epoch),
+        answer_atom(some(Epoch), Hash, Literal, _),
+        note(negated(Literal, At)),
+        Record = ( call(Plain), '$record'(Literal) ),
+        forall(reset(tabled_atom(Module, '$any'(Hash), clauses(true, At, Record, plain), At, _),
+                     _, _),
+               true)
+    ).
+
+% On a certain condition this is Prolog's if-then-else, and otherwise (If, Then ; \+ If, Else).
+conditional(If, Then, Else, How, In) -->
+    { certain_condition(If, How, In, Holds) },
+    (   { Holds == true }
+    ->  solve(Then, In)
+    ;   { Holds == false }
+    ->  solve(Else, In)
+    ;   (   opaque(If, In), solve(Then, In)
+        ;   { Else \== fail }, negation(If, In), solve(Else, In)
+        )
+    ).
+
+certain_condition(If, How, in(Module, At, _, _), Holds) :-
+    ordered(How, Order),
+    In = in(Module, At, Order, none),
+    (   How == first
+    ->  Test = ( If -> Native = true ; Native = false )
+    ;   Test = ( If *-> Native = true ; Native = false )
+    ),
+    natively(Test, In, Outcome),
+    (   Outcome == proved
+    ->  Holds = Native
+    ;   How == first,
+        proofs([], If, in(Module, At, set, none), Proofs),
+        \+ member(_-[_|_], Proofs)
+    ->  ( opaque(If, In, [], []) -> Holds = true ; Holds = false )
+    ;   Holds = uncertain
+    ).
+
+		 /*******************************
+		 *          COLLECTIONS         *
+		 *******************************/
+
+reduce(Collect, After, In) -->
+    { In = in(Module, _, _, _),
+      Collect =.. [Name, Template, Goal, List],
+      ( Name == findall -> Each = Goal ; Each = solution_sequences:distinct(Template, Goal) ),
+      ( Name == all -> Uses = ('$some'(List), After) ; Uses = After ) },
+    (   { \+ meaning(Collect, Module, defined(_, model)),
+          \+ meaning(Collect, Module, defined(_, host)),
+          \+ certain_traits(Goal, Module, _),
+          reducers(Uses, List, Module, Reducers, Rewritten) }
+    ->  { items(Template, Each, In, Items), reduced_values(Reducers, Items, Literal) },
+        add_literal(Literal),
+        solve(Rewritten, In)
+    ;   solve((Collect, After), In)
+    ).
+
+items(Template, Goal, in(Module, At, Outer, _), Items) :-
+    (   Outer = ordered(_, Ancestry)
+    ->  Order = ordered(all, Ancestry)
+    ;   ordered(all, Order)
+    ),
+    complete_proofs(Template, Goal, in(Module, At, Order, none), Items).
+
+% Proofs has Template-Literals for each proof. Fails if Goal needs a table that is incomplete.
+proofs(Template, Goal, In, Proofs) :-
+    completed(Template-Literals, opaque(Goal, In, [], Literals), Proofs).
+
+completed(Template, Goal, Results) :-
+    findall(Result,
+            ( reset(Goal, _, Suspended),
+              ( Suspended == 0 -> Result = found(Template) ; Result = suspended ) ),
+            Found),
+    \+ memberchk(suspended, Found),
+    findall(Result, member(found(Result), Found), Results).
+
+complete_proofs(Template, Goal, In, Proofs) :-
+    (   proofs(Template, Goal, In, Found)
+    ->  Proofs = Found
+    ;   arg(2, In, At),
+        throw(error(hybrid(collection_cycle(Goal)), hybrid_at(At, clause)))
+    ).
+
+complete_atoms(Goal, Home, Clauses, At, Answers) :-
+    (   completed(Atom-Goal, tabled_atom(Home, Goal, Clauses, At, Atom), Found)
+    ->  keysort(Found, Answers)
+    ;   throw(error(hybrid(collection_cycle(Goal)), hybrid_at(At, clause)))
+    ).

@@ -1,0 +1,271 @@
+:- module(hybrid_native,
+          [ native_goal/4,              % +Goal, +Module, +At, -Call
+            forget_native/1,            % +Why
+            handed_over/5,              % +Meaning, +Goal, +Module, +At, -Call
+            recoverable/1,              % +Ball
+            located/4                   % +Formal, +Context, +At, +Goal
+          ]).
+:- use_module(library(lists), [append/3, member/2]).
+:- autoload(library(apply), [maplist/4]).
+:- use_module('../builtins/arithmetic').
+:- use_module('../builtins/forms').
+:- use_module('../program/clauses').
+:- use_module('../program/store').
+:- use_module(analysis).
+:- use_module(watch).
+
+/** <module> Running a model's certain predicates as plain Prolog
+
+A predicate is compiled when a grounding first needs it. Its goals are replaced by what they mean
+in the model, so the compiled code can reach nothing else. If it meets an uncertain goal after
+all, through a goal built at run time, it throws hybrid_signal(uncertain).
+*/
+
+:- thread_local
+    compiled/3,                         % Head, Model, Watch-Call
+    generation/1.
+
+%!  forget_native(+Why) is det.
+%   Why is `changed` if the program has, or `done` after a grounding. Code that is running stays
+%   as it is, so after a change new code takes new names.
+forget_native(Why) :-
+    retractall(compiled(_, _, _)),
+    once(retract(generation(Old)) ; Old = 0),
+    (   Why == changed
+    ->  New is Old+1,
+        assertz(generation(New))
+    ;   true
+    ).
+
+%!  native_goal(+Goal, +Module, +At, -Call) is det.
+%   Call runs Goal, which stands in the clause of Module at At, without the interpreter.
+native_goal(Goal, Module, At, Call) :-
+    translate(Goal, clause(Module, At, none, _), inner, Call).
+
+% The context is clause(Module, At, Component, Watch), and Place is `last` or `inner`.
+translate(Goal, clause(Module, _, _, _), _, Module:Goal) :-
+    \+ is_model(Module),
+    !.
+translate(Goal, Context, Place, Call) :-
+    nonvar(Goal),
+    control(Goal, Parts, Call, Calls),
+    !,
+    translate_parts(Parts, Goal, Context, Place, Calls).
+translate(Goal, clause(_, At, _, _), _, hybrid_native:not_callable(Goal, At)) :-
+    nonvar(Goal),
+    \+ callable(Goal),
+    !.
+translate(Goal, Context, Place, Call) :-
+    arg(1, Context, Module),
+    meaning(Goal, Module, Meaning),
+    translate(Meaning, Goal, Context, Place, Call).
+
+translate_parts([], _, _, _, []).
+translate_parts([Only], _, Context, _, [Call]) :-
+    !,
+    translate(Only, Context, inner, Call).
+translate_parts([Left, Right], Goal, Context, Place, [First, Second]) :-
+    ( Goal = (_ ; _) -> LeftPlace = Place ; LeftPlace = inner ),
+    translate(Left, Context, LeftPlace, First),
+    translate(Right, Context, Place, Second).
+
+translate(open, Goal, clause(Model, At, _, _), _, hybrid_native:call_model(Model, At, Goal)).
+translate(choice, _, _, _, throw(hybrid_signal(uncertain))).
+translate(undefined, Goal, clause(Model, At, _, _), _, hybrid_native:undefined(Model, At, Goal)).
+translate(in(Module, Goal), _, clause(_, At, Component, Watch), Place, Call) :-
+    translate(Goal, clause(Module, At, Component, Watch), Place, Call).
+translate(builtin(At, Builtin, Traits), Goal, Context, _, Call) :-
+    arg(2, Context, At),
+    pass_goals(Builtin, Context, Passed),
+    (   Traits == [safe]
+    ->  ( Passed = system:Inline -> Call = Inline ; Call = Passed )
+    ;   Passed \== Builtin
+    ->  Call = Passed
+    ;   Guarded = catch(Builtin, error(Formal, Where), hybrid_native:located(Formal, Where, At, Goal)),
+        (   Builtin = hybrid_arithmetic:_,
+            fast_arithmetic(Goal, Guard, Fast)
+        ->  Call = ( Guard -> Fast ; Guarded )
+        ;   Call = Guarded
+        )
+    ).
+translate(defined(Model, _), Goal, clause(_, At, Caller, Watch), Place, Call) :-
+    predicate_traits(Model, Goal, Traits, Component),
+    (   memberchk(uncertain, Traits)
+    ->  Call = throw(hybrid_signal(uncertain))
+    ;   native_predicate(Model, Goal, Component, Used, Plain),
+        (   Component == none
+        ->  Call = Plain
+        ;   Component \== Caller
+        ->  Call = ( hybrid_watch:new_watch(Traits, Used), Plain )
+        ;   Entered = ( hybrid_watch:watch_call(Watch, Goal, At, Used), Plain ),
+            (   Place == last
+            ->  Call = Entered
+            ;   Call = ( Entered, hybrid_watch:watch_exit(Watch, Goal, At) )
+            )
+        )
+    ).
+
+% The goals and closures among the arguments of a builtin are the model's.
+pass_goals(Module:Builtin, Context, Module:Passed) :-
+    (   meta_spec(Module:Builtin, Spec)
+    ->  Builtin =.. [Name|Arguments],
+        Spec =.. [_|Modes],
+        pass_arguments(Modes, Arguments, Context, New),
+        Passed =.. [Name|New]
+    ;   Passed = Builtin
+    ).
+
+pass_arguments([], [], _, []).
+pass_arguments([Mode|Modes], [Argument|Arguments], Context, [Passed|More]) :-
+    pass_argument(Mode, Argument, Context, Passed),
+    pass_arguments(Modes, Arguments, Context, More).
+
+pass_argument(0, Goal, Context, hybrid_native:Call) :-
+    !,
+    translate(Goal, Context, inner, Call).
+pass_argument(^, Goal, clause(Model, At, _, _), Passed) :-
+    !,
+    quantified(Goal, Model, At, Passed).
+pass_argument(//, Body, clause(Model, At, _, _),
+              hybrid_native:call_model(Model, At, phrase(Body))) :-
+    !.
+pass_argument(Extra, Closure, clause(Model, At, _, _),
+              hybrid_native:call_model(Model, At, Closure)) :-
+    integer(Extra),
+    !.
+pass_argument(_, Argument, _, Argument).
+
+% Translating in place would add variables, which bagof/3 would take for free ones.
+quantified(Goal, Model, At, Passed) :-
+    (   nonvar(Goal), Goal = Variables^Inner
+    ->  Passed = Variables^Call,
+        quantified(Inner, Model, At, Call)
+    ;   Passed = hybrid_native:call_model(Model, At, Goal)
+    ).
+
+%!  handed_over(+Meaning, +Goal, +Module, +At, -Call) is det.
+%   Call is the meta-call Goal as its own module sees it, so that its clauses can be interpreted.
+handed_over(Meaning, Goal, Module, At, Home:Passed) :-
+    (   Meaning = builtin(_, Library:Called, _)
+    ->  true
+    ;   Meaning = defined(Library, _),
+        Called = Goal
+    ),
+    definition(Library, Called, Home, Kind),
+    ( Kind == host ; Kind == library, memberchk(Home, [apply, lists, dcg_high_order]) ),
+    meta_spec(Home:Called, Spec),
+    !,
+    Called =.. [Name|Arguments],
+    Spec =.. [_|Modes],
+    maplist(qualified(Module, At), Modes, Arguments, New),
+    Passed =.. [Name|New].
+handed_over(_, Goal, _, At, _) :-
+    throw(error(hybrid(cannot_interpret(Goal)), hybrid_at(At, like(Goal)))).
+
+qualified(Module, At, Mode, Argument, Qualified) :-
+    (   \+ ( integer(Mode) ; memberchk(Mode, [^, //, :]) )
+    ->  Qualified = Argument
+    ;   \+ is_model(Module)
+    ->  ( subsumes_term(_:_, Argument) -> Qualified = Argument ; Qualified = Module:Argument )
+    ;   Mode == 0
+    ->  Qualified = hybrid_native:call_model(Module, At, Argument)
+    ;   pass_argument(Mode, Argument, clause(Module, At, none, _), Qualified)
+    ).
+
+% Call runs Goal's predicate. A recursive one takes Watch, which the others ignore.
+native_predicate(Model, Goal, _, _, Call) :-
+    \+ stored_has(Model, Goal, rules),
+    !,
+    clause_source(Model, Goal, _, true, Call).
+native_predicate(Model, Goal, _, Watch, Call) :-
+    compiled(Goal, Model, Watch-Call),
+    !.
+native_predicate(Model, Goal, Component, Watch, Call) :-
+    functor(Goal, Name, Arity),
+    functor(Head, Name, Arity),
+    Head =.. [_|Arguments],
+    code_name(Name, Key),
+    append(Arguments, [Own], Columns),
+    Compiled =.. [Key|Columns],
+    Width is Arity+1,
+    dynamic(Model:Key/Width),
+    assertz(compiled(Head, Model, Own-(Model:Compiled))),
+    clause_source(Model, Head, At, Body, Clauses),
+    forall(Clauses, compile_clause(Model, Compiled, Body, clause(Model, At, Component, Own))),
+    Head-Own-(Model:Compiled) = Goal-Watch-Call.
+
+% Code is asserted within the grounding's snapshot, so no other grounding ever sees it.
+code_name(Name, Key) :-
+    once(generation(Generation) ; Generation = 0),
+    atomic_list_concat([Name, code, Generation], ' ', Key).
+
+compile_clause(Model, Head, Body, Context) :-
+    translate(Body, Context, last, Call),
+    current_prolog_flag(optimise, Old),
+    setup_call_cleanup(set_prolog_flag(optimise, true),
+                       assertz(Model:(Head :- Call)),
+                       set_prolog_flag(optimise, Old)).
+
+:- public call_model/3, undefined/3, not_callable/2.
+
+% call_model(+Model, +At, +Closure, ?Argument...) calls a goal that was built at run time.
+call_model(Model, At, Goal) :-
+    (   \+ \+ ( var(Goal) ; \+ control(Goal, _, _, _), callable(Goal), meaning(Goal, Model, open) )
+    ->  throw(error(hybrid(unbound_goal(Goal)), hybrid_at(At, clause)))
+    ;   native_goal(Goal, Model, At, Call),
+        call(Call)
+    ).
+
+term_expansion(call_model_with_arguments, Clauses) :-
+    findall((Head :- call_model(Model, At, Goal)),
+            ( between(1, 7, Count),
+              length(Arguments, Count),
+              Head =.. [call_model, Model, At, Closure|Arguments],
+              Goal =.. [call, Closure|Arguments] ),
+            Clauses).
+
+call_model_with_arguments.
+
+not_callable(Goal, At) :-
+    throw(error(hybrid(not_a_goal(Goal)), hybrid_at(At, clause))).
+
+% The predicate may have been asserted since the caller was compiled.
+undefined(Model, At, Goal) :-
+    (   \+ meaning(Goal, Model, undefined)
+    ->  call_model(Model, At, Goal)
+    ;   \+ setting(Model, unknown(fail)),
+        throw(error(hybrid(undefined(Model, Goal)), hybrid_at(At, like(Goal))))
+    ).
+
+%!  located(+Formal, +Context, +At, +Goal) is erroneous.
+%   Raise an error again, at Goal in the clause at At unless it has a place already.
+located(Formal, Context, At, Goal) :-
+    (   ( subsumes_term(hybrid_at(_, _), Context) ; Formal = resource_error(_) )
+    ->  throw(error(Formal, Context))
+    ;   throw(error(Formal, hybrid_at(At, like(Goal))))
+    ).
+
+%!  recoverable(+Ball) is semidet.
+%   A program may catch Ball. It may not catch a limit, a refusal or a cancellation: going on
+%   would give a wrong answer.
+recoverable(Ball) :-
+    \+ ( member(Fatal, [ hybrid_signal(_), time_limit_exceeded, time_limit_exceeded(_),
+                         unwind(_), '$aborted', error(resource_error(_), _) ]),
+         subsumes_term(Fatal, Ball) ),
+    (   subsumes_term(error(hybrid(_), _), Ball)
+    ->  Ball = error(hybrid(Fault), _),
+        functor(Fault, Name, _),
+        memberchk(Name, [undefined, unbound_goal, not_a_goal, raised, python])
+    ;   true
+    ).
+
+:- multifile hybrid_catalogue:provided/5.
+hybrid_catalogue:provided(catch(Goal, Catcher, Recovery), _, _,
+                          hybrid_native:guarded_catch(Goal, Catcher, Recovery), []).
+
+% Of a certain goal, the possible answers are its answers.
+hybrid_catalogue:provided(possible(Goal), _, _, system:call(Goal), []).
+
+:- meta_predicate guarded_catch(0, ?, 0).
+guarded_catch(Goal, Catcher, Recovery) :-
+    catch(Goal, Ball, ( recoverable(Ball), Ball = Catcher -> Recovery ; throw(Ball) )).

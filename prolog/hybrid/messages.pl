@@ -1,0 +1,298 @@
+:- module(hybrid_messages,
+          [ explanation/2,              % +Exception, -Explanation
+            misspelt_declarations/2     % +Model, -Explanations
+          ]).
+:- use_module(library(lists), [member/2]).
+:- autoload(library(apply), [maplist/3]).
+:- use_module(builtins/catalogue).
+:- use_module(program/loader).
+:- use_module(program/store).
+:- use_module(python).
+:- use_module(syntax/positions).
+:- use_module(syntax/writer).
+
+/** <module> The wording of errors
+
+An error is error(hybrid(Fault), hybrid_at(At, Culprit)), or an ISO error with that context. Its
+explanation is -(Class, Message, Positions, Hint), where Class names a class of hybrid/errors.py.
+*/
+
+:- multifile fault/4.
+
+%!  explanation(+Exception, -Explanation) is det.
+explanation(error(Formal, Context), -(Class, Message, Positions, Hint)) :-
+    nonvar(Formal),
+    !,
+    (   subsumes_term(hybrid_at(_, _), Context),
+        Context = hybrid_at(At, Culprit),
+        position(At, Culprit, Position)
+    ->  Here = [Position]
+    ;   Here = []
+    ),
+    (   Formal = hybrid(python(Class, Message, Own, Hint))
+    ->  ( Own == [] -> Positions = Here ; Positions = Own )
+    ;   Positions = Here,
+        (   Formal = hybrid(Fault),
+            fault(Fault, Class, Said, Hinted)
+        ->  true
+        ;   Class = 'ModelError',
+            iso_fault(Formal, Context, Said, Hinted)
+        ),
+        worded(Said, Message),
+        worded(Hinted, Hint)
+    ).
+explanation(Ball, -('ModelError', Message, [], "")) :-
+    worded("the model threw ~w, and nothing caught it"-[term(Ball)], Message).
+
+worded(Format-Arguments, Text) :-
+    !,
+    maplist(shown, Arguments, Shown),
+    format(string(Text), Format, Shown).
+worded(Text, Text).
+
+shown(term(Term), Text) :-
+    !,
+    (   acyclic_term(Term), '$term_size'(Term, 60, _)
+    ->  term_text(Term, Text)
+    ;   format(string(Text), '~W', [Term, [quoted(true), max_depth(8)]])
+    ).
+shown(predicate(Head), Text) :-
+    !,
+    (   Head = _:_
+    ->  shown(term(Head), Text)
+    ;   functor(Head, Name, Arity),
+        format(string(Text), '~q/~d', [Name, Arity])
+    ).
+shown(each(Terms), Text) :-
+    !,
+    findall(One, ( member(Term, Terms), shown(term(Term), One) ), Texts),
+    atomic_list_concat(Texts, ', ', Text).
+shown(Text, Text).
+
+%!  fault(+Fault, -Class, -Message, -Hint) is semidet.
+%   Hook. Message and Hint are strings or Format-Arguments, where an argument may be term(Term),
+%   each(Terms) or predicate(Head).
+fault(syntax(What), 'ParseError', "syntax error: ~w"-[Cause], Hint) :-
+    syntax_cause(What, Cause, Hint).
+fault(goal_syntax(Text, What), 'ParseError', "syntax error in the goal `~w`: ~w"-[Text, Cause], "") :-
+    syntax_cause(What, Cause, _).
+fault(not_a_head(Head), 'ParseError', "~w cannot be the head of a clause"-[term(Head)], Hint) :-
+    head_hint(Head, Hint).
+fault(not_a_goal(Goal), 'ModelError', "~w is not a goal"-[term(Goal)], Hint) :-
+    (   compound(Goal)
+    ->  Hint = "a full stop must be followed by a blank or a line break"
+    ;   Hint = ""
+    ).
+fault(label_in_body(Goal), 'ParseError', "~w stands in a body"-[term(Goal)],
+      "only a head can have a probability; is the full stop before it missing?").
+fault(unlabelled_head(Head), 'ParseError', "~w has no probability"-[term(Head)],
+      "each head of a disjunction needs one, as in `0.3::a; 0.7::b.`").
+fault(unknown_library(Spec), 'InputError', "there is no ~q"-[Spec], Hint) :-
+    Spec = library(Name),
+    findall(Known, ( library_file(Known, _) ; hybrid_loader:swi_library(Known) ), Libraries),
+    did_you_mean(Name, Libraries, Hint).
+fault(untrusted(What), 'UntrustedError', "a model may not use ~w"-[term(What)],
+      "a model is data, and cannot reach the shell, the network, files or Python. \c
+       If you trust this one, pass --trust (in Python, trusted=True)").
+fault(undefined(Model, Goal), Class, Message, Hint) :-
+    (   Goal = _:Inner, callable(Inner), \+ stored(Model, _:_, _, _, _)
+    ->  true
+    ;   Inner = Goal
+    ),
+    functor(Inner, Name, Arity),
+    (   \+ similar(Model, Name, Arity, _),
+        \+ in_library(Inner, _),
+        swi_defines(Inner)
+    ->  fault(untrusted(Name/Arity), Class, Refusal, Hint),
+        worded(Refusal, Text),
+        Message = "~w, and does not define it"-[Text]
+    ;   Class = 'UndefinedPredicateError',
+        Message = "unknown predicate ~w"-[predicate(Goal)],
+        undefined_hint(Model, Inner, Hint)
+    ).
+fault(unbound_goal(_), 'ModelError', "a goal is unbound when it is called", "").
+fault(unbound_root(Use), 'ModelError', "the goal of this ~w is unbound"-[Use],
+      "name a predicate, as in ~w(p(X))"-[Use]).
+fault(unbound_answer(Use, Term), 'ModelError',
+      "this ~w has an uncertain answer with an unbound variable: ~w"-[Use, term(Term)],
+      "make each clause bind the variables of its head, or ask for ground atoms").
+fault(unbound_choice(Head, At, Index), 'ModelError',
+      "the variable ~w is unbound in the probabilistic clause for ~w"-[Name, predicate(Head)],
+      "there is one coin for each ground instance of a clause, so the call or the body \c
+       must bind every variable") :-
+    variable_name(At, Index, Name).
+fault(constrained_answer(Goal), 'ModelError',
+      "an answer of the uncertain predicate ~w still has constraints on it"-[predicate(Goal)],
+      "label the variables before the clause ends").
+fault(probability_out_of_range(Value, Head), 'ModelError',
+      "the probability of ~w is ~15g, which is not between 0 and 1"-[term(Head), Value], "").
+fault(overfull_choice(Sum, Heads), 'ModelError',
+      "~w exclude each other, but their probabilities add up to ~12g"-[each(Heads), Sum],
+      "the heads of a disjunction may add up to 1 at most; write separate clauses if they are \c
+       independent").
+fault(not_a_probability(Label, Head), 'ModelError', Message, "") :-
+    (   ground(Label)
+    ->  Message = "the probability of ~w is ~w, which is not a number"-[term(Head), term(Label)]
+    ;   Message = "the probability of ~w is unbound"-[term(Head)]
+    ).
+fault(open_label(learnable, Label, Head), 'ModelError',
+      "the probability of ~w is ~w, which is still to be learnt"-[term(Head), term(Label)],
+      "learn it with `hybrid lfi MODEL EXAMPLES -O LEARNT`, and run the learnt model").
+fault(open_label(decision, _, Head), 'ModelError',
+      "~w is a decision, and has no probability"-[term(Head)],
+      "`hybrid dt` finds the best decisions").
+fault(open_label(distribution, Label, Head), 'ModelError',
+      "~w is drawn from ~w, which exact inference cannot handle"-[term(Head), term(Label)],
+      "use `hybrid sample`").
+fault(varying_probability(First, Second), 'ModelError',
+      "this clause has one coin, but two probabilities: ~w and ~w"-[each(First), each(Second)],
+      "with --semantics clause, a probability cannot depend on the instance").
+fault(evidence_value(Goal, Value), 'ModelError',
+      "the evidence on ~w is ~w"-[term(Goal), term(Value)], "it must be true or false").
+fault(uncertain_cut, 'ModelError', "this cut would prune alternatives after an uncertain goal",
+      "the alternatives still count in the worlds where that goal fails. Say so with \c
+       ( Goal -> Then ; Else ), or start the other clauses with \\+ Goal").
+fault(collection_cycle(Goal), 'ModelError',
+      "a cycle: the answers of ~w are collected while they depend on the result"-[term(Goal)],
+      "findall, subquery and the like need all the answers first, so recursion cannot go \c
+       through them").
+fault(cannot_interpret(Goal), 'ModelError',
+      "~w cannot be used with an uncertain goal"-[predicate(Goal)],
+      "collect the answers with findall/3 first, and work on that list").
+fault(directive_failed(Goal), 'ModelError', "the directive ~w failed"-[term(Goal)], "").
+fault(runaway(Limit, Growing), 'LimitError', Message, Hint) :-
+    limit(Limit, Passed, Raise),
+    (   Growing == []
+    ->  Message = "grounding ~w"-[Passed]
+    ;   Message = "grounding ~w, in ~w"-[Passed, each(Growing)]
+    ),
+    Hint = "does the recursion have an end for every call?~w `hybrid sample` can run a \c
+            program whose grounding is infinite"-[Raise].
+
+limit(rules(Max), Text, " If so, raise --max-rules.") :-
+    format(string(Text), "passed the limit of ~D rules", [Max]).
+limit(steps(Max), Text, " If so, raise --max-rules.") :-
+    format(string(Text), "passed the limit of ~D steps in one derivation", [Max]).
+limit(term_depth(Max), Text, "") :-
+    format(string(Text), "built a term that passes the depth limit of ~D", [Max]).
+limit(term_growth, "passed the limit on the size of terms", " If so, raise --max-rules.").
+limit(memory, "passed the limit on its memory", "").
+
+syntax_cause(missing_full_stop, "a full stop is missing", "end the clause with `.`") :- !.
+syntax_cause(unclosed_bracket, "this bracket is never closed", "") :- !.
+syntax_cause(unopened_bracket, "this bracket closes nothing", "") :- !.
+syntax_cause(unclosed_quote, "this quote is never closed", "") :- !.
+syntax_cause(curly_quote, "this is a typographic quote", "use a plain ' or \"") :- !.
+syntax_cause(decimal_comma, "a number has a decimal comma", "write a point, as in 0.5") :- !.
+syntax_cause(blank_before_bracket, "a blank stands between a name and its arguments",
+             "remove it") :- !.
+syntax_cause(operator_expected, "an operator or a comma is missing here", "") :- !.
+syntax_cause(end_of_clause, "the clause ends too early", "is there a comma too many?") :- !.
+syntax_cause(What, Cause, "") :-
+    functor(What, Name, _),
+    atomic_list_concat(Words, '_', Name),
+    atomic_list_concat(Words, ' ', Cause).
+
+head_hint(Head, "a variable starts with a capital; a predicate does not") :- var(Head), !.
+head_hint(Number:Head, "did you mean ~w::~w?"-[Number, term(Head)]) :- number(Number), !.
+head_hint((First, _), Hint) :-
+    !,
+    (   integer(First)
+    ->  Hint = "write a decimal point, as in 0.5::a"
+    ;   Hint = "end each clause with a full stop, and join alternatives with `;`"
+    ).
+head_hint((_ ; _), "each head of a disjunction needs a probability, as in `0.3::a; 0.7::b.`") :- !.
+head_hint(Head, "a full stop must be followed by a blank or a line break") :-
+    compound(Head),
+    compound_name_arity(Head, '.', 2),
+    !.
+head_hint(_, "").
+
+undefined_hint(Model, Goal, Hint) :-
+    functor(Goal, Name, Arity),
+    (   similar(Model, Name, Arity, Indicator)
+    ->  Hint = "did you mean ~q?"-[Indicator]
+    ;   in_library(Goal, Library)
+    ->  Hint = "it comes with `:- use_module(library(~w)).`"-[Library]
+    ;   Hint = "define it, or declare it with `:- dynamic ~q/~d.` if it may have no clauses"
+               -[Name, Arity]
+    ).
+
+in_library(Goal, Library) :-
+    functor(Goal, Name, _),
+    library_file(Library, Path),
+    python(read_model(Path), Text),
+    ( format(atom(Start), '\n~q(', [Name]) ; format(atom(Start), '\n~w(', [Name]) ),
+    sub_atom(Text, _, _, _, Start),
+    !.
+
+similar(Model, Name, Arity, Near/NearArity) :-
+    findall(Known/Count, ( stored(Model, Head, _, _, _), functor(Head, Known, Count) ), Defined),
+    findall(Known, member(Known/_, Defined), Names),
+    python(closest(Name, Names), [Near]),
+    (   memberchk(Near/Arity, Defined)
+    ->  NearArity = Arity
+    ;   memberchk(Near/NearArity, Defined),
+        ( Near == Name -> true ; \+ ( functor(Goal, Name, Arity), swi_defines(Goal) ) )
+    ).
+
+did_you_mean(Word, Known, Hint) :-
+    format(atom(Text), '~w', [Word]),
+    findall(Name, ( member(One, Known), format(atom(Name), '~w', [One]) ), Names),
+    (   python(closest(Text, Names), [Near])
+    ->  Hint = "did you mean ~w?"-[Near]
+    ;   Hint = ""
+    ).
+
+iso_fault(Formal, Context, "~w~w"-[Cause, Where], "") :-
+    (   subsumes_term(hybrid_at(_, like(_)), Context)
+    ->  Context = hybrid_at(_, like(Goal)),
+        worded(", in ~w"-[term(Goal)], Where)
+    ;   Where = ""
+    ),
+    iso_cause(Formal, Said),
+    worded(Said, Cause).
+
+iso_cause(instantiation_error, "a variable is unbound where its value is needed") :- !.
+iso_cause(type_error(evaluable, Name/0), "~w is not a number"-[term(Name)]) :- !.
+iso_cause(type_error(evaluable, Function), "~w is not an arithmetic function"-[term(Function)]) :- !.
+iso_cause(evaluation_error(zero_divisor), "division by zero") :- !.
+iso_cause(Formal, "expected ~w, but found ~w"-[term(Expected), term(Found)]) :-
+    ( Formal = type_error(Expected, Found) ; Formal = domain_error(Expected, Found) ),
+    !.
+iso_cause(Formal, Text) :-
+    '$messages':translate_message(error(Formal, _), Lines, []),
+    with_output_to(string(Printed), print_message_lines(current_output, '', Lines)),
+    split_string(Printed, "", "\n ", [Text]).
+
+%!  misspelt_declarations(+Model, -Explanations) is det.
+%   Warnings about predicates such as `querry`, which nothing calls and which do nothing.
+misspelt_declarations(Model, Explanations) :-
+    findall(Explanation, misspelt_declaration(Model, Explanation), Explanations).
+
+misspelt_declaration(Model, -('HybridWarning', Message, Positions, Hint)) :-
+    stored(Model, Head, At, _, Clauses),
+    functor(Head, Name, Arity),
+    between(1, 2, Arity),
+    member(Meant, [query, evidence, utility]),
+    Name \== Meant,
+    downcase_atom(Name, Lower),
+    sub_atom(Lower, 0, 1, _, Initial),
+    sub_atom(Meant, 0, 1, _, Initial),
+    \+ sub_atom(Name, _, _, _, '_'),
+    python(closest(Lower, [Meant]), [_]),
+    \+ mentioned(Model, Name),
+    once(Clauses),
+    findall(Position, position(At, clause, Position), Positions),
+    worded("nothing uses ~w"-[predicate(Head)], Message),
+    worded("did you mean ~w?"-[Meant], Hint).
+
+mentioned(Model, Name) :-
+    stored(Model, Head, _, Body, Clauses),
+    ( stored_has(Model, Head, rules) -> true ; Head = query(_) ),
+    call(Clauses),
+    Head =.. [_|Arguments],
+    sub_term(Term, Arguments-Body),
+    callable(Term),
+    functor(Term, Name, _),
+    !.

@@ -1,0 +1,125 @@
+:- module(hybrid_store,
+          [ create_model/2,             % +Settings, -Model
+            drop_model/1,               % +Model
+            is_model/1,                 % +Module
+            setting/2,                  % +Model, ?Setting
+            add_setting/2,              % +Model, +Setting
+            add_cores/3,                % +Cores, +Model, +At
+            add_core/4,                 % +Core, +End, +Model, +At
+            declare/2,                  % +Model, +Head
+            stored/5,                   % +Model, ?Head, ?At, ?Body, -Stored
+            stored_has/3,               % +Model, +Head, ?Kind
+            stored_choice/6             % +Model, +Id, -Instance, -Required, -Labels, -Heads
+          ]).
+:- use_module(library(lists), [append/3, member/2]).
+:- use_module('../syntax/operators').
+:- use_module('../syntax/sources').
+
+/** <module> Where a model's clauses live
+
+Each model has a temporary module. A predicate p/2 is kept there as facts
+`'p/2'(Arg1, Arg2, At, Body)`, so that SWI-Prolog indexes it, and so that no name in a model can
+reach or clash with a real predicate.
+*/
+
+:- dynamic model/1.
+
+%!  create_model(+Settings, -Model) is det.
+create_model(Settings, Model) :-
+    flag(hybrid_models, Number, Number+1),
+    atom_concat(hybrid_model_, Number, Model),
+    syntax_module(Syntax),
+    set_module(Model:class(temporary)),
+    set_module(Model:base(Syntax)),
+    dynamic([Model:predicate/4, Model:has/2, Model:choice/5, Model:setting/1]),
+    forall(member(Setting, Settings), add_setting(Model, Setting)),
+    assertz(model(Model)).
+
+%!  drop_model(+Model) is det.
+drop_model(Model) :-
+    retractall(model(Model)),
+    drop_sources(Model),
+    '$destroy_module'(Model).           % as in_temporary_module/3 does; there is no public way
+
+%!  is_model(+Module) is semidet.
+is_model(Module) :-
+    model(Module).
+
+%!  setting(+Model, ?Setting) is nondet.
+%!  add_setting(+Model, +Setting) is det.
+setting(Model, Setting) :-
+    Model:setting(Setting).
+
+add_setting(Model, Setting) :-
+    assertz(Model:setting(Setting)).
+
+%!  add_cores(+Cores, +Model, +At) is det.
+%   Store what core_clauses/3 made of the clause at At.
+add_cores([], _, _).
+add_cores([Core|Cores], Model, At) :-
+    add_core(Core, last, Model, At),
+    add_cores(Cores, Model, At).
+
+%!  add_core(+Core, +End, +Model, +At) is det.
+%   End is `first` or `last`: where the clause goes in its predicate.
+add_core(choice(Id, Instance, Required, Labels, Heads), _, Model, _) :-
+    assertz(Model:choice(Id, Instance, Required, Labels, Heads)).
+add_core(clause(Head, Body), End, Model, At) :-
+    (   Model:predicate(Head, At, Body, Stored)
+    ->  true
+    ;   declare(Model, Head),
+        Model:predicate(Head, At, Body, Stored)
+    ->  true
+    ),
+    (   End == last
+    ->  assertz(Model:Stored)
+    ;   asserta(Model:Stored)
+    ),
+    note_kind(Body, Model, Head).
+
+note_kind(true, _, _) :-
+    !.
+note_kind('$chance'(_, _), Model, Head) :-
+    !,
+    note(Model, Head, chances).
+note_kind(_, Model, Head) :-
+    note(Model, Head, rules).
+
+note(Model, Head, Kind) :-
+    (   Model:has(Head, Kind)
+    ->  true
+    ;   functor(Head, Name, Arity),
+        functor(General, Name, Arity),
+        assertz(Model:has(General, Kind))
+    ).
+
+%!  declare(+Model, +Head) is det.
+%   Head's predicate exists, with or without clauses.
+declare(Model, Head) :-
+    Model:predicate(Head, _, _, _),
+    !.
+declare(Model, Head) :-
+    functor(Head, Name, Arity),
+    functor(General, Name, Arity),
+    General =.. [_|Arguments],
+    atomic_list_concat([Name, Arity], /, Key),
+    append(Arguments, [At, Body], Columns),
+    Stored =.. [Key|Columns],
+    Width is Arity+2,
+    dynamic(Model:Key/Width),
+    assertz(Model:predicate(General, At, Body, Stored)).
+
+%!  stored(+Model, ?Head, ?At, ?Body, -Stored) is nondet.
+%   Head's predicate exists, and calling Stored gives its clauses.
+stored(Model, Head, At, Body, Model:Stored) :-
+    Model:predicate(Head, At, Body, Stored).
+
+%!  stored_has(+Model, +Head, ?Kind) is nondet.
+%   Besides plain facts, Head's predicate has `chances` (ground probabilistic facts) or `rules`.
+stored_has(Model, Head, Kind) :-
+    Model:has(Head, Kind).
+
+%!  stored_choice(+Model, +Id, -Instance, -Required, -Labels, -Heads) is semidet.
+stored_choice(Model, Id, Instance, Required, Labels, Heads) :-
+    Model:choice(Id, Instance, Required, Labels, Heads),
+    !.

@@ -1,0 +1,172 @@
+:- module(hybrid_reader,
+          [ read_clauses/5,             % +Module, +Text, +Base, :OnClause, -Errors
+            read_goal/4,                % +Module, +Text, -Goal, -Bindings
+            reread_clause/6             % +Module, +Text, +Offset, -Term, -Bindings, -Layout
+          ]).
+:- use_module('../python').
+
+/** <module> From text to terms
+
+SWI-Prolog's own reader does the work. It refuses a few spellings that ProbLog accepts, such as
+`a:-\+b`; such a clause is spaced out by Python and read again.
+*/
+
+:- meta_predicate read_clauses(+, +, +, 2, -).
+:- set_prolog_flag(optimise, true).
+
+max_errors(50).
+
+%!  read_clauses(+Module, +Text, +Base, :OnClause, -Errors) is det.
+%   Call OnClause(Term, At) on each clause of Text, read with the operators of Module. Errors
+%   are the syntax errors, as error terms. After the first, clauses are only checked.
+read_clauses(Module, Text, Base, OnClause, Errors) :-
+    setup_call_cleanup(
+        open_string(Text, Stream),
+        ( skip_interpreter_line(Text, Stream),
+          max_errors(Room),
+          clauses(source(Module, Text, Base, Stream), OnClause, Room, Errors) ),
+        close(Stream)).
+
+skip_interpreter_line(Text, Stream) :-
+    (   sub_atom(Text, 0, _, _, '#!')
+    ->  skip(Stream, 0'\n)
+    ;   true
+    ).
+
+clauses(_, _, 0, []) :-
+    !.
+clauses(Source, OnClause, Room, Errors) :-
+    Source = source(_, Text, Base, Stream),
+    repeat,                             % backtracking frees each term at once
+    character_count(Stream, Start),
+    At is Base+Start,
+    catch(next_terms(Source, Start, Terms), error(syntax_error(What), Where), true),
+    (   nonvar(What)
+    ->  !,
+        character_count(Stream, End),
+        syntax_fault(What, Where, Text, Start, End, Fault, Offset),
+        Place is Base+Offset,
+        Errors = [error(hybrid(syntax(Fault)), hybrid_at(Place, here))|More],
+        Left is Room-1,
+        clauses(Source, ignore_clause, Left, More)
+    ;   Terms == [end_of_file],
+        at_end_of_stream(Stream)
+    ->  !,
+        Errors = []
+    ;   each_clause(Terms, At, OnClause),
+        fail
+    ).
+
+ignore_clause(_, _).
+
+% Two clauses with nothing between them come as one piece of text, but each needs its own At.
+each_clause([], _, _).
+each_clause([Term|Terms], At, OnClause) :-
+    call(OnClause, Term, At),
+    Next is At+1,
+    each_clause(Terms, Next, OnClause).
+
+next_terms(source(Module, Text, _, Stream), Start, Terms) :-
+    catch(read_one(Stream, Module, Term, []), error(syntax_error(What), Where), true),
+    (   var(What)
+    ->  Terms = [Term]
+    ;   character_count(Stream, End),
+        Length is End-Start,
+        sub_string(Text, Start, Length, _, Piece),
+        read_respaced(Piece, Start, Module, error(syntax_error(What), Where), Terms)
+    ).
+
+read_one(Stream, Module, Term, Options) :-
+    read_term(Stream, Term, [module(Module), quasi_quotations(Quoted)|Options]),
+    (   Quoted == []
+    ->  true
+    ;   syntax_error(quasi_quotation)
+    ).
+
+read_respaced(Piece, Start, Module, FirstError, Terms) :-
+    python(respace(Piece), Respaced),
+    (   atom_string(Respaced, Piece)
+    ->  throw(FirstError)
+    ;   catch(text_terms(Respaced, Module, [], Terms),
+              error(syntax_error(What), Where),
+              fault_in_original(What, Where, Piece, Start))
+    ).
+
+fault_in_original(What, Where, Piece, Start) :-
+    fault_offset(Where, 0, Respaced),
+    python(original_offset(Piece, Respaced), Within),
+    Offset is Start+Within,
+    throw(error(syntax_error(What), stream(_, _, _, Offset))).
+
+text_terms(Text, Module, Options, Terms) :-
+    setup_call_cleanup(open_string(Text, Stream),
+                       stream_terms(Stream, Module, Options, Terms),
+                       close(Stream)).
+
+stream_terms(Stream, Module, Options, Terms) :-
+    read_one(Stream, Module, Term, Options),
+    (   Term == end_of_file
+    ->  Terms = []
+    ;   Terms = [Term|More],
+        stream_terms(Stream, Module, [], More)
+    ).
+
+fault_offset(Where, Default, Offset) :-
+    (   nonvar(Where), Where = stream(_, _, _, Found)
+    ->  Offset = Found
+    ;   Offset = Default
+    ).
+
+syntax_fault(What, Where, Text, Start, End, Fault, Offset) :-
+    fault_offset(Where, Start, Found),
+    Length is End-Start,
+    Within is max(0, min(Length, Found-Start)),
+    sub_string(Text, Start, Length, _, Piece),
+    functor(What, Kind, _),
+    python(diagnose(Piece, Within, Kind), Cause-Place),
+    Offset is Start+Place,
+    (   Cause == unknown
+    ->  Fault = What
+    ;   Fault = Cause
+    ).
+
+%!  read_goal(+Module, +Text, -Goal, -Bindings) is det.
+%   Text is one term, with or without a full stop. Bindings name its variables.
+read_goal(Module, Text, Goal, Bindings) :-
+    split_string(Text, "", " \t\r\n", [Trimmed]),
+    (   string_concat(Bare, ".", Trimmed)
+    ->  true
+    ;   Bare = Trimmed
+    ),
+    string_concat(Bare, "\n.", Clause),
+    Options = [variable_names(Bindings)],
+    catch(goal_terms(Clause, Module, Options, Terms),
+          error(syntax_error(What), _),
+          throw(error(hybrid(goal_syntax(Text, What)), _))),
+    (   Terms = [Goal]
+    ->  true
+    ;   throw(error(hybrid(goal_syntax(Text, one_term_expected)), _))
+    ).
+
+goal_terms(Clause, Module, Options, Terms) :-
+    catch(text_terms(Clause, Module, Options, Terms),
+          error(syntax_error(_), _),
+          ( python(respace(Clause), Respaced),
+            text_terms(Respaced, Module, Options, Terms) )).
+
+%!  reread_clause(+Module, +Text, +Offset, -Term, -Bindings, -Layout) is semidet.
+%   Read the clause that follows Offset again, to point at a part of it. Layout gives its
+%   subterm positions, counted from Offset, and is unbound if it had to be spaced out.
+reread_clause(Module, Text, Offset, Term, Bindings, Layout) :-
+    sub_string(Text, Offset, _, 0, Rest),
+    Names = variable_names(Bindings),
+    setup_call_cleanup(
+        open_string(Rest, Stream),
+        (   catch(read_one(Stream, Module, Term, [Names, subterm_positions(Layout)]),
+                  error(syntax_error(_), _), fail)
+        ->  true
+        ;   character_count(Stream, Length),
+            sub_string(Rest, 0, Length, _, Piece),
+            catch(goal_terms(Piece, Module, [Names], [Term|_]), error(syntax_error(_), _), fail)
+        ),
+        close(Stream)).
