@@ -2,11 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
 from hybrid.engines.protocol import Evidence, Problem
 from hybrid.engines.tree.builder import Draft, NetworkBuilder
+from hybrid.engines.tree.kinship import kinship
 from hybrid.engines.tree.network import Cube, Network, Test, Variable
 from hybrid.engines.tree.tables import CubeSet
 from hybrid.ground.graph import body_atoms, components
@@ -33,6 +35,7 @@ class _Encoder:
     def __init__(self, problem: Problem, known: Evidence) -> None:
         program = problem.program
         self.rules = program.rules
+        self.outcomes = program.outcomes
         self.known = known
         self.asked = [*problem.queries, *problem.observed]
         self.components = [
@@ -124,17 +127,37 @@ class _Encoder:
         by_parents: dict[frozenset[Variable], list[_Block]] = defaultdict(list)
         for block in self._blocks():
             checkpoint()
-            family = block.draft.family
             parents = frozenset(filter(self._is_shared, block.draft.variables))
-            if parents and not (
-                self.builder.is_narrow(block.draft) and family.size == family.values
-            ):
+            if parents and not self._is_complete(block):
                 by_parents[parents].append(block)
             else:
                 self._add_block(block)
         for blocks in by_parents.values():
-            for block in self._merged(blocks) if len(blocks) > 1 else blocks:
+            for block in self._variables(blocks):
                 self._add_block(block)
+
+    def _is_complete(self, block: _Block) -> bool:
+        """Whether one of the atoms always holds, so that no other can join them."""
+        family = block.draft.family
+        return self.builder.is_narrow(block.draft) and family.size == family.values
+
+    def _variables(self, blocks: list[_Block]) -> Iterable[_Block]:
+        """Join blocks that have the same parents. If there are several ways, kin go first."""
+        merged = self._merged(blocks)
+        if len(merged) in (1, len(blocks)):
+            return merged
+        by_kin = defaultdict(list)
+        for block in blocks:
+            by_kin[self._kin[block.atoms[0]]].append(block)
+        merged = [block for kindred in by_kin.values() for block in self._merged(kindred)]
+        partial = [block for block in merged if not self._is_complete(block)]
+        return [*filter(self._is_complete, merged), *self._merged(partial)]
+
+    @cached_property
+    def _kin(self) -> dict[Atom, Atom]:
+        outcomes = self.outcomes.items()
+        coins = {atom: choice for atom, (choice, _) in outcomes if not self._is_shared(choice)}
+        return kinship(self.rules, [list(chain(*wave)) for wave in self._waves()], coins)
 
     def _is_shared(self, variable: Variable) -> bool:
         return variable >= self.choice_count or variable in self.shared_choices
@@ -164,8 +187,10 @@ class _Encoder:
                 else:
                     yield from (self._block([atom]) for atom in atoms)
 
-    def _merged(self, blocks: list[_Block]) -> Iterable[_Block]:
+    def _merged(self, blocks: list[_Block]) -> list[_Block]:
         """Blocks with the same parents, joined where all their rules contradict each other."""
+        if len(blocks) == 1:
+            return blocks
         groups: list[tuple[list[_Block], CubeSet]] = []
         for block in blocks:
             checkpoint()
@@ -177,8 +202,12 @@ class _Encoder:
                     break
             else:
                 groups.append(([block], CubeSet(cubes)))
-        for members, _ in groups:
-            yield self._block([atom for block in members for atom in block.atoms])
+        return [
+            self._block([atom for block in members for atom in block.atoms])
+            if len(members) > 1
+            else members[0]
+            for members, _ in groups
+        ]
 
     def _add_block(self, block: _Block) -> None:
         atoms, draft = block
