@@ -139,7 +139,8 @@ class _Encoder:
     def _is_complete(self, block: _Block) -> bool:
         """Whether one of the atoms always holds, so that no other can join them."""
         family = block.draft.family
-        return self.builder.is_narrow(block.draft) and family.size == family.values
+        narrow = family.values > 1 and self.builder.is_narrow(block.draft)
+        return narrow and family.size == family.values
 
     def _variables(self, blocks: list[_Block]) -> Iterable[_Block]:
         """Join blocks that have the same parents. If there are several ways, kin go first."""

@@ -8,7 +8,7 @@ class NeedsDiagram(Exception):
     """Signed tables cannot give this answer, but the BDD engine can. It says why."""
 
 
-def require_memory(needed: int) -> None:
+def require_memory(needed: float) -> None:
     limit = memory_limit()
     if needed > limit:
         gigabytes = f"{needed / 1e9:.3g} GB" if needed < 1e18 else "over a billion GB"

@@ -1,121 +1,132 @@
-"""The order in which variables are summed out, taken from a tree decomposition by goatd."""
+"""Orders in which to sum the variables out, most of them from goatd's tree decompositions."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import combinations
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from heapq import heappop, heappush
+from itertools import chain, combinations
 from math import log2
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import goatd
 
 from hybrid.engines.tree.network import LEVEL, Network, Variable
-from hybrid.job import checkpoint
+
+_HOPELESS_WIDTH = 120
+"""No other heuristic brings a width this large down to one whose tables fit."""
+_PORTFOLIO_SIZE = 15_000
+"""On larger decompositions goatd's portfolio may run into its clock, and so not repeat."""
+_ROUNDS = 48
 
 
-class Ordering(NamedTuple):
-    variables: list[Variable]
-    cells: int
-    """Of all the cliques."""
+class Attempt(NamedTuple):
+    seconds: float
+    """A prediction."""
+    find: Callable[[], list[Variable]]
 
 
-class _Graph:
-    """Joins the variables that share a factor.
+def attempts(network: Network) -> Iterator[Attempt]:
+    """Ways to find an order, the quick ones first. There are none if no order can do."""
+    plain = _Graph(network, lambda _: 1)
+    # The clock only ends the work on a graph that is far too wide, which can take gigabytes.
+    first = goatd.decompose(plain.graph, order="mindegree", budget_ms=3000 + plain.size // 50)
+    if first.treewidth > _HOPELESS_WIDTH:
+        return
+    quick = 2e-6 * first.total_bag_size + 1e-5 * len(network.factors)
+    yield Attempt(quick, partial(plain.leaves_first, first))
+    yield Attempt(quick, partial(plain.decompose, "minfill", 0))
+    yield Attempt(quick, plain.sweep)
+    yield Attempt(quick, partial(_cause_by_cause, network))
+    graphs = [plain]
+    if len({_bits(network.sizes[variable]) for variable in plain.variables}) > 1:
+        graphs.insert(0, _Graph(network, _bits))
+    for seed in range(1, _ROUNDS):
+        for graph in graphs:
+            yield Attempt(quick, partial(graph.decompose, "minfill", seed))
+            size = first.total_bag_size * graph.size // plain.size
+            if seed % 4 == 1 and size <= _PORTFOLIO_SIZE:
+                yield Attempt(quick + 1.5e-5 * size, partial(graph.decompose, "portfolio", seed))
 
-    goatd counts vertices, not cells. So in a weighted graph a variable has a vertex for each bit.
+
+def _cause_by_cause(network: Network) -> list[Variable]:
+    """Take up the shared causes in turn, each with all that follows from it and those before.
+
+    The chains of wide disjunctions are in this order too, so they advance side by side.
     """
-
-    def __init__(self, network: Network, weighted: bool) -> None:
-        scopes = [factor.scope for factor in network.factors]
-        self.variables: list[Variable] = []
-        vertices: dict[Variable, range] = {}
-        for variable in sorted({variable for scope in scopes for variable in scope}):
-            start = len(self.variables)
-            self.variables += [variable] * (_bits(network.sizes[variable]) if weighted else 1)
-            vertices[variable] = range(start, len(self.variables))
-        edges: set[tuple[int, int]] = set()
-        for scope in scopes:
-            edges.update(combinations([v for each in sorted(scope) for v in vertices[each]], 2))
-        self.size = len(edges) + len(self.variables)
-        self.graph = goatd.Graph(len(self.variables), sorted(edges))
-
-    def decompose(self, network: Network, **settings: Any) -> Ordering:
-        decomposition = goatd.decompose(self.graph, **settings)
-        bags = [{self.variables[vertex] for vertex in bag} for bag in decomposition.bags]
-        return _ordering(network, bags, decomposition.edges)
+    scopes = [factor.scope for factor in network.factors if len(factor.scope) > 1]
+    users = Counter(chain.from_iterable(scope[:-1] for scope in scopes))
+    starts: dict[Variable, int] = {}
+    ends = {variable: (0, 0) for factor in network.factors for variable in factor.scope}
+    for place, (*parents, child) in enumerate(scopes):
+        starts[child] = start = max(starts.get(v, v if users[v] > 1 else 0) for v in parents)
+        for variable in *parents, child:
+            ends[variable] = max(ends[variable], (start, place))
+    return sorted(ends, key=ends.__getitem__)
 
 
 def _bits(size: int) -> int:
     return 3 if size == LEVEL else max(1, round(log2(size)))
 
 
-def _ordering(
-    network: Network, bags: Sequence[set[Variable]], edges: Sequence[tuple[int, int]]
-) -> Ordering:
-    """Leaves first: a variable goes with the last bag that holds it."""
-    neighbours = defaultdict(list)
-    for one, other in edges:
-        neighbours[one].append(other)
-        neighbours[other].append(one)
-    spread = [0] * len(network.sizes)
-    for factor in network.factors:
-        for variable in factor.scope:
-            spread[variable] += len(factor.scope) - 1
-    placed: dict[Variable, None] = {}
-    visited = set()
-    cells = 0
-    for root in reversed(range(len(bags))):
-        stack = [root]
+class _Graph:
+    """Joins the variables that share a factor.
+
+    goatd counts vertices, not cells. To stand for its size, a variable can have several vertices.
+    """
+
+    def __init__(self, network: Network, weight: Callable[[int], int]) -> None:
+        scopes = [factor.scope for factor in network.factors]
+        self.variables: list[Variable] = []
+        vertices: dict[Variable, range] = {}
+        for variable in sorted(set(chain.from_iterable(scopes))):
+            start = len(self.variables)
+            self.variables += [variable] * weight(network.sizes[variable])
+            vertices[variable] = range(start, len(self.variables))
+        edges: set[tuple[int, int]] = set()
+        for scope in scopes:
+            edges.update(combinations([v for each in sorted(scope) for v in vertices[each]], 2))
+        self.size = len(edges) + len(self.variables) + 1
+        self.graph = goatd.Graph(len(self.variables), sorted(edges))
+        self._degrees = Counter(self.variables[vertex] for edge in edges for vertex in edge)
+
+    def decompose(self, method: str, seed: int) -> list[Variable]:
+        return self.leaves_first(goatd.decompose(self.graph, order=method, seed=seed))
+
+    def leaves_first(self, decomposition: goatd.TreeDecomposition) -> list[Variable]:
+        """Each variable goes with the bag nearest to the root that holds it."""
+        bags, neighbours = decomposition.bags, _neighbours(decomposition.edges)
+        placed: dict[Variable, None] = {}
+        visited = set()
+        stack = list(range(len(bags)))
         while stack:
             bag = stack.pop()
             if bag not in visited:
                 visited.add(bag)
                 stack += neighbours[bag]
-                if new := [variable for variable in bags[bag] if variable not in placed]:
-                    cells += network.cells(bags[bag])
-                    placed.update(dict.fromkeys(sorted(new, key=lambda v: (-spread[v], v))))
-    return Ordering(list(reversed(placed)), cells)
+                new = [v for v in map(self.variables.__getitem__, bags[bag]) if v not in placed]
+                new.sort(key=self._degrees.__getitem__, reverse=True)
+                placed.update(dict.fromkeys(new))
+        return list(reversed(placed))
+
+    def sweep(self) -> list[Variable]:
+        """A maximum cardinality search. On a long strip, greedy orders are twice as wide."""
+        neighbours = _neighbours(self.graph.edges)
+        scores = [0] * len(self.variables)
+        queue = [(0, 0, vertex) for vertex in range(len(scores))]
+        placed: dict[int, None] = {}
+        while queue:
+            *_, vertex = heappop(queue)
+            if vertex not in placed:
+                placed[vertex] = None
+                for other in neighbours[vertex]:
+                    scores[other] += 1
+                    heappush(queue, (-scores[other], len(placed), other))
+        return [self.variables[vertex] for vertex in reversed(placed)]
 
 
-class OrderSearch:
-    """Tries decompositions for as long as that is cheap beside using the best one so far.
-
-    No setting depends on a clock, so the same network always gets the same order.
-    """
-
-    def __init__(self, network: Network) -> None:
-        self._network = network
-        self._plain = _Graph(network, weighted=False)
-        self.best = self._plain.decompose(network, order="minfill")
-        self._attempts = self._further_attempts()
-        self._spent = 0
-
-    def improve(self, effort: float) -> None:
-        """Go on until the search has cost as much as so many cells, or a share of the best."""
-        while self._spent + _CELLS_PER_EDGE * self._plain.size < min(effort, self.best.cells):
-            checkpoint()
-            attempt = next(self._attempts, None)
-            if attempt is None:
-                return
-            graph, order, seed = attempt
-            self._spent += (
-                _CELLS_PER_EDGE * graph.size * (_PORTFOLIO if order == "portfolio" else 1)
-            )
-            found = graph.decompose(self._network, order=order, seed=seed)
-            self.best = min(self.best, found, key=lambda ordering: ordering.cells)
-
-    def _further_attempts(self) -> Iterator[tuple[_Graph, str, int]]:
-        graphs = [self._plain]
-        sizes = {self._network.sizes[variable] for variable in self._plain.variables}
-        if len(set(map(_bits, sizes))) > 1:
-            graphs.insert(0, _Graph(self._network, weighted=True))
-        for seed in range(1, _ROUNDS):
-            for graph in graphs:
-                yield graph, "minfill", seed
-            if seed % 4 == 2:
-                for graph in graphs:
-                    yield graph, "portfolio", seed
-
-
-_CELLS_PER_EDGE = 300
-_PORTFOLIO = 10
-_ROUNDS = 64
+def _neighbours(edges: Sequence[tuple[int, int]]) -> dict[int, list[int]]:
+    neighbours = defaultdict(list)
+    for one, other in edges:
+        neighbours[one].append(other)
+        neighbours[other].append(one)
+    return neighbours

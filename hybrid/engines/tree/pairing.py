@@ -9,9 +9,12 @@ from collections.abc import Sequence
 from heapq import heapify, heappop, heappush
 from itertools import chain, combinations
 
-from hybrid.engines.tree.network import Network, Variable
+from hybrid.engines.tree.network import LEVEL, Network, Variable
 from hybrid.job import checkpoint
 
+_SECONDS_PER_PRODUCT = 1.5e-10
+_SECONDS_PER_CELL = 1.2e-8
+_SECONDS_PER_LEVEL_CELL = 5e-8
 _LONG_PATH = 32
 _CHEAP_CELLS = 2048
 """A product of this size takes about as long as calling numpy for it."""
@@ -27,8 +30,12 @@ class Pairing:
         self._heights = [0] * len(self.scopes)
         self._holders = Counter(chain.from_iterable(self.scopes))
         self.roots: list[int] = []
+        self.seconds = 0.0
+        """A prediction for the two passes."""
+        self.largest = 0
+        """The cells of the largest table that a product makes."""
+        self._signed = network.signed
         self._eliminate(order)
-        self._shorten_paths()
 
     def _eliminate(self, order: Sequence[Variable]) -> None:
         turn = {variable: place for place, variable in enumerate(order)}.__getitem__
@@ -64,11 +71,12 @@ class Pairing:
 
     def _join(self, one: int, other: int) -> int:
         first, second = self.scopes[one], self.scopes[other]
-        scope = first | second
+        scope = union = first | second
         for variable in first & second:
             self._holders[variable] -= 1
             if self._holders[variable] == 1:
                 scope -= {variable}
+        self._count(union, scope)
         if self._heights[one] < self._heights[other]:
             one, other = other, one
         self.children[len(self.scopes)] = one, other
@@ -76,7 +84,19 @@ class Pairing:
         self._heights.append(self._heights[one] + 1)
         return len(self.scopes) - 1
 
-    def _shorten_paths(self) -> None:
+    def _count(self, union: frozenset[Variable], scope: frozenset[Variable]) -> None:
+        network = self._network
+        work = min(network.cells(union), 1 << 200)
+        if self._signed and any(network.sizes[variable] == LEVEL for variable in union):
+            self.seconds += work * _SECONDS_PER_LEVEL_CELL
+            self.largest = max(self.largest, work)
+        else:
+            cells = min(network.cells(scope), work)
+            seconds = work * _SECONDS_PER_PRODUCT + cells * _SECONDS_PER_CELL
+            self.seconds += 2 * seconds if self._signed else seconds
+            self.largest = max(self.largest, cells)
+
+    def shorten_paths(self) -> None:
         """Turn long runs of small products into balanced trees, whose layers run side by side."""
         tops = list(self.roots)
         while tops:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hybrid.engines.tree.contraction import Contraction
-from hybrid.engines.tree.network import LEVEL, Indices, Network, Template, Variable
+from hybrid.engines.tree.network import LEVEL, Indices, Network, Template
 from hybrid.engines.tree.pairing import Pairing
 from hybrid.job import checkpoint
 
@@ -43,7 +43,7 @@ class Step(NamedTuple):
 class Plan:
     """Stacks are numbered: first the leaves, then the result of each step."""
 
-    def __init__(self, network: Network, order: Sequence[Variable]) -> None:
+    def __init__(self, network: Network, pairing: Pairing) -> None:
         self.network = network
         self.leaves: list[Leaves] = []
         self.steps: dict[int, Step] = {}
@@ -57,7 +57,7 @@ class Plan:
         """The cells of all products, before anything is summed out."""
         self.bytes_per_draw = 0
         self._scratch = 0
-        pairing = Pairing(network, order)
+        pairing.shorten_paths()
         self._stack_factors()
         self._stack_products(pairing)
         self.roots = sorted({self.places[root][0] for root in pairing.roots})

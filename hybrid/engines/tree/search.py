@@ -1,0 +1,53 @@
+"""The way into the engine: a search for a cheap junction tree, which can stop and go on."""
+
+from math import inf
+
+from hybrid.engines.protocol import Evidence, Problem
+from hybrid.engines.tree.encoding import encode
+from hybrid.engines.tree.limits import require_memory
+from hybrid.engines.tree.model import JunctionTree
+from hybrid.engines.tree.ordering import attempts
+from hybrid.engines.tree.pairing import Pairing
+from hybrid.engines.tree.plan import Plan
+from hybrid.job import checkpoint
+
+_LONGEST_SEARCH = 4.0
+
+
+class TreeSearch:
+    """All seconds here are predicted from sizes, so the same problem always gets the same tree."""
+
+    def __init__(self, problem: Problem, known: Evidence) -> None:
+        """The tree will hold only for evidence that includes what is `known`."""
+        self._problem = problem
+        self.network = encode(problem, known)
+        self._attempts = attempts(self.network)
+        self._next = next(self._attempts, None)
+        self._best: Pairing | None = None
+        self._spent = 0.0
+        self._try_next()
+
+    @property
+    def seconds(self) -> float:
+        """For one answer from the best tree so far."""
+        return self._best.seconds if self._best else inf
+
+    def improve(self, seconds: float = _LONGEST_SEARCH) -> None:
+        """Search until that has taken so long in all, or as long as an answer would."""
+        while self._next and self._spent + self._next.seconds < min(seconds, self.seconds):
+            self._try_next()
+
+    def _try_next(self) -> None:
+        checkpoint()
+        if self._next:
+            self._spent += self._next.seconds
+            found = Pairing(self.network, self._next.find())
+            if found.seconds < self.seconds:
+                self._best = found
+            self._next = next(self._attempts, None)
+
+    def build(self) -> JunctionTree:
+        """The best tree, or a `LimitError` if its tables do not fit."""
+        require_memory(8 * self._best.largest if self._best else inf)
+        assert self._best
+        return JunctionTree(self._problem, Plan(self.network, self._best))
