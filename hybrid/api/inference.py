@@ -24,7 +24,9 @@ class Inference(ProgramBase):
 
         `params` gives values to the variables of the queries and the evidence, by name.
         """
-        return self._run(lambda: marginals(self._ground(queries, evidence, params), engine), timeout)
+        return self._run(
+            lambda: marginals(self._ground(queries, evidence, params), engine), timeout
+        )
 
     def probability(
         self,

@@ -6,7 +6,8 @@ from hybrid.api.export import Export
 from hybrid.api.inference import Inference
 from hybrid.api.learning import Learning
 from hybrid.api.optimisation import Optimisation
+from hybrid.api.predicates import Predicates
 
 
-class Program(Inference, Optimisation, Approximation, Learning, Explanation, Export):
+class Program(Inference, Optimisation, Approximation, Learning, Explanation, Export, Predicates):
     """A ProbLog program. Any number can live in one process, and any thread may ask one."""

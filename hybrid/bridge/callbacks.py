@@ -14,7 +14,7 @@ _HOMES = {
     "diagnose": "hybrid.bridge.spelling:diagnose",
     "line_at": "hybrid.bridge.spelling:line_at",
     "original_offset": "hybrid.bridge.spelling:original_offset",
-    "read_model": "hybrid.files:read_text",
+    "read_model": "hybrid.formats.reading:read_model",
     "respace": "hybrid.bridge.spelling:respace",
     "write": "hybrid.bridge.callbacks:write",
 }

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from hybrid.bridge.decoding import decode_grounding
-from hybrid.bridge.prolog import explained, request
+from hybrid.bridge.prolog import explained, locate, request
 from hybrid.bridge.values import encode
 from hybrid.bridge.workers import run_job
 from hybrid.errors import InputError, Position
@@ -109,11 +109,6 @@ class Model:
     def locate(self, at: int) -> Position | None:
         """A grounding holds this method, and through it keeps the model's source alive."""
         return locate(at)
-
-
-def locate(at: int) -> Position | None:
-    found = run_job(lambda: request("position", at), Job())
-    return Position(*found[0]) if found else None
 
 
 def ground_file(path: PathLike, question: Question | None = None) -> Grounding:

@@ -51,6 +51,17 @@ def request(name: str, *arguments: Any) -> Any:
     return _serve(name, *arguments)
 
 
+def load_module(file: str) -> None:
+    """Load a module that adds requests. Its file is named from prolog/hybrid/."""
+    request("load_module", file)
+
+
+def locate(at: int) -> Position | None:
+    """Where the clause with this number starts. Any thread may ask, in a job or not."""
+    found = _serve("position", at) if at else []
+    return Position(*found[0]) if found else None
+
+
 def release_thread() -> None:
     if hasattr(_thread, "engine"):
         janus().detach_engine()

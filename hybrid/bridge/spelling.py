@@ -70,7 +70,11 @@ def line_at(text: str, offset: int) -> tuple[int, int, str]:
     """The number of the line, the column, and the line itself."""
     start = text.rfind("\n", 0, offset) + 1
     end = text.find("\n", offset)
-    return text.count("\n", 0, start) + 1, offset - start + 1, text[start : end if end >= 0 else None]
+    return (
+        text.count("\n", 0, start) + 1,
+        offset - start + 1,
+        text[start : end if end >= 0 else None],
+    )
 
 
 _TOKEN = re.compile(

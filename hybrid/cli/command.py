@@ -195,7 +195,9 @@ def _ignored(name: str, spellings: Iterable[str], kind: Any) -> inspect.Paramete
         return None
     annotation = Annotated[kind, typer.Option(*flags, hidden=True)]
     default = False if kind is bool else None
-    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
+    )
 
 
 def _run_all(options: Options, together: bool, answer: Callable[[Run], Output]) -> int:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from hybrid.bridge.decoding import decode_grounding
-from hybrid.bridge.model import locate
+from hybrid.bridge.prolog import locate
 from hybrid.bridge.workers import run_job
 from hybrid.ground.grounding import Grounding
 from hybrid.job import Job

@@ -1,8 +1,12 @@
-:- module(hybrid_bridge, [serve/3]).
+:- module(hybrid_bridge,
+          [ serve/3,                    % +Name, +Arguments, -Reply
+            given_question/5,           % +Model, +GivenQueries, +GivenEvidence, -Queries, -Evidence
+            given_goal/3                % +Given, +Model, -Goal
+          ]).
+:- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2]).
 :- use_module(engine/grounder).
 :- use_module(engine/subqueries, []).
-:- use_module(builtins/arithmetic).
 :- use_module(messages).
 :- use_module(program/loader).
 :- use_module(program/store).
@@ -49,6 +53,10 @@ request(cancel(Id), true) :-
 request(create(Values), Model) :-
     value_term(Values, Settings),
     create_model(Settings, Model).
+request(load_module(File), true) :-
+    module_property(hybrid_bridge, file(Here)),
+    absolute_file_name(File, Path, [relative_to(Here), file_type(prolog), access(read)]),
+    use_module(Path, []).
 request(drop(Model), true) :-
     drop_model(Model).
 request(load(Model, Sources), Warnings) :-
@@ -59,9 +67,10 @@ request(add_clauses(Model, Values), true) :-
     forall(member(Value, Values), ( value_term(Value, Clause), add_clause(Model, Clause, 0) )).
 request(position(At), Positions) :-
     findall(Position, position(At, clause, Position), Positions).
-request(ground(Model, Settings, Queries, Evidence, Utilities), Result) :-
+request(ground(Model, Settings, GivenQueries, GivenEvidence, Utilities), Data) :-
     value_term(Settings, Options),
-    grounding(Model, Options, ground_question(Model, Queries, Evidence, Utilities, Result)).
+    given_question(Model, GivenQueries, GivenEvidence, Queries, Evidence),
+    grounding(Model, Options, ground_question(Model, Queries, Evidence, Utilities, _, Data)).
 
 load_source(file-Path, Model) :-
     load_file(Model, Path).
@@ -70,52 +79,20 @@ load_source(library-Name, Model) :-
 load_source(-(text, Name, Directory, Text), Model) :-
     load_text(Model, Name, Directory, Text).
 
-% Queries and Evidence list goals, and `declared` stands for those of the model itself.
-ground_question(Model, Queries, Evidence, Utilities, -(Program, Asked, Observed, Valued)) :-
-    findall(Root, ( member(Seen, Evidence), evidence(Seen, Model, Roots), member(Root, Roots) ),
-            EvidenceRoots),
-    findall(Root, ( member(Query, Queries), query(Query, Model, Roots), member(Root, Roots) ),
-            QueryRoots),
-    findall(Data-Value, ( Utilities == declared, utility(Model, Data, Value) ), Valued),
-    root_data(EvidenceRoots, Observed),
-    root_data(QueryRoots, Asked),
-    ground_program(Program).
+%!  given_question(+Model, +GivenQueries, +GivenEvidence, -Queries, -Evidence) is det.
+%   From what Model.encode_question() makes to what ground_question/6 takes.
+given_question(Model, GivenQueries, GivenEvidence, Queries, Evidence) :-
+    maplist(given_query(Model), GivenQueries, Queries),
+    maplist(given_observation(Model), GivenEvidence, Evidence).
 
-query(declared, Model, Roots) :-
-    !,
-    declared(Model, query(Goal), At),
-    query_roots(Goal, Model, At, Roots).
-query(Given, Model, Roots) :-
-    given_goal(Given, Model, Goal),
-    query_roots(Goal, Model, 0, Roots).
+given_query(_, declared, declared) :- !.
+given_query(Model, Given, goal(Goal)) :- given_goal(Given, Model, Goal).
 
-evidence(declared, Model, Roots) :-
-    !,
-    (   declared(Model, evidence(Goal), At), Value = true
-    ;   declared(Model, evidence(Goal, Value), At)
-    ),
-    evidence_roots(Goal, Value, Model, At, Roots).
-evidence(Given-Value, Model, Roots) :-
-    given_goal(Given, Model, Goal),
-    evidence_roots(Goal, Value, Model, 0, Roots).
-
-% A utility on a negated goal that has variables is one for each instance of that goal.
-utility(Model, Data, Value) :-
-    declared(Model, utility(Goal, Expression), At),
-    (   nonvar(Goal), ( Goal = (\+ Inner) ; Goal = not(Inner) )
-    ->  evidence_roots(Inner, false, Model, At, Roots)
-    ;   query_roots(Goal, Model, At, Roots)
-    ),
-    member(Root, Roots),
-    ignore(arg(1, Root, Goal)),
-    root_data([Root], [Data]),
-    catch(( evaluate(Expression, Number), Value is float(Number) ),
-          error(Formal, _),
-          throw(error(Formal, hybrid_at(At, clause)))).
+given_observation(_, declared, declared) :- !.
+given_observation(Model, Given-Value, seen(Goal, Value)) :- given_goal(Given, Model, Goal).
 
 %!  given_goal(+Given, +Model, -Goal) is det.
 %   Given is term-Value, or text-(Text-Parameters) with a Name-Value for some of its variables.
-:- public given_goal/3.
 given_goal(term-Value, _, Goal) :-
     value_term(Value, Goal).
 given_goal(text-(Text-Parameters), Model, Goal) :-

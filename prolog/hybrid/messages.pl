@@ -159,6 +159,9 @@ fault(collection_cycle(Goal), 'ModelError',
 fault(cannot_interpret(Goal), 'ModelError',
       "~w cannot be used with an uncertain goal"-[predicate(Goal)],
       "collect the answers with findall/3 first, and work on that list").
+fault(hidden_uncertain_call, 'ModelError',
+      "an uncertain predicate was called from code that cannot be interpreted",
+      "call it from an ordinary clause, or use prob/2 there").
 fault(directive_failed(Goal), 'ModelError', "the directive ~w failed"-[term(Goal)], "").
 fault(runaway(Limit, Growing), 'LimitError', Message, Hint) :-
     limit(Limit, Passed, Raise),

@@ -6,13 +6,14 @@ py_call/2 runs any eval/1 term among its arguments, so a model's terms are never
 are: see hybrid_values.
 */
 
-:- autoload(library(janus), [py_call/2]).
+:- autoload(library(janus), [py_call/2, py_initialize/3]).
 
 %!  python(+Call, -Result) is det.
 %   Call a function of the module hybrid.bridge.callbacks. One of Hybrid's own errors in it
 %   becomes error(hybrid(python(Class, Message, Positions, Hint)), _).
 python(Call, Result) :-
     Call =.. [Function|Arguments],
+    start_python,
     py_call('hybrid.bridge.callbacks':dispatch(Function, Arguments), Status-Value),
     (   Status == ok
     ->  Result = Value
@@ -21,3 +22,20 @@ python(Call, Result) :-
     ;   Value = -(Class, Message, Positions, Hint),
         throw(error(hybrid(python(Class, Message, Positions, Hint)), _))
     ).
+
+:- dynamic started/0.
+
+% Naming swipl as the program makes Python use the environment that swipl is in, whatever
+% VIRTUAL_ENV says. Any other swipl is told by `hybrid install-pack` where the packages are.
+start_python :-
+    started,
+    !.
+start_python :-
+    with_mutex(hybrid_python, ( started -> true ; find_packages, assertz(started) )).
+
+find_packages :-
+    current_prolog_flag(executable, Program),
+    py_initialize(Program, [], []),
+    forall(package_directory(Directory), py_call(site:addsitedir(Directory), _)).
+
+:- multifile package_directory/1.

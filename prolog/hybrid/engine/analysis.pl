@@ -159,7 +159,7 @@ goal_argument(Module:Goal, Passed) :-
 %!  meta_spec(+Call, -Spec) is semidet.
 %   Call is qualified, and its predicate has the meta_predicate declaration Spec.
 meta_spec(Call, Spec) :-
-    '$get_predicate_attribute'(Call, meta_args, Spec).  % predicate_property/2, without its search
+    predicate_property(Call, meta_predicate(Spec)).
 
 %!  predicate_traits(+Home, +Head, -Traits, -Component) is det.
 %   Component is a number that mutually recursive predicates share, or `none`.

@@ -5,6 +5,7 @@
 :- use_module(library(lists), [member/2]).
 :- use_module(output).
 :- use_module(routes).
+:- use_module(run).
 
 /** <module> Trying a goal as plain Prolog first
 */
@@ -22,7 +23,7 @@ attempt(Order, Goal, Call, Traits, Outcome) :-
     ->  signalling(( b_setval(hybrid_order, first), Call ), Outcome)
     ;   term_variables(Goal, Variables),
         undoable(Traits, findall(Variables, ( b_setval(hybrid_order, Order), Call ), Found), All),
-        signalling(All, Outcome),
+        once(signalling(All, Outcome)),
         (   Outcome \== proved
         ->  true
         ;   Order == set
@@ -33,11 +34,21 @@ attempt(Order, Goal, Call, Traits, Outcome) :-
     ).
 
 signalling(Call, Outcome) :-
-    catch(( Call, Outcome = proved ), hybrid_signal(Signal), caught(Signal, Outcome)).
+    catch(( ( Call ; not_escaped, fail ), not_escaped, Outcome = proved ),
+          hybrid_signal(Signal),
+          caught(Signal, Outcome)).
+
+% A host's catch/3 may have swallowed the signal.
+not_escaped :-
+    (   run_field(escaped, false)
+    ->  true
+    ;   throw(hybrid_signal(uncertain))
+    ).
 
 caught(Signal, Signal) :-
-    memberchk(Signal, [uncertain, retry, loops(_), repeats(_)]),
-    !.
+    \+ \+ memberchk(Signal, [uncertain, retry, loops(_), repeats(_)]),
+    !,
+    set_run_field(escaped, false).
 caught(Signal, _) :-
     throw(hybrid_signal(Signal)).
 

@@ -1,5 +1,6 @@
 :- module(hybrid_grounder,
           [ grounding/3,                % +Module, +Options, :Goal
+            ground_question/6,          % +Module, +Queries, +Evidence, +Utilities, -Terms, -Data
             query_roots/4,              % +Goal, +Module, +At, -Roots
             evidence_roots/5,           % +Goal, +Value, +Module, +At, -Roots
             declared/3,                 % +Module, ?Declaration, -At
@@ -7,6 +8,7 @@
             ground_program/1            % -Program
           ]).
 :- use_module(library(lists), [append/3, member/2]).
+:- use_module('../builtins/arithmetic').
 :- use_module('../program/clauses').
 :- use_module('../program/store').
 :- use_module('../syntax/positions').
@@ -46,19 +48,29 @@ grounding(Module, Given, Goal) :-
     findall(Option, ( member(Option, Defaults), functor(Option, Name, 1), functor(Any, Name, 1),
                       \+ memberchk(Any, Given) ), Rest),
     append(Given, Rest, Options),
-    (   in_run
-    ->  in_own_run(Options, Goal)
-    ;   is_model(Module)
-    ->  call_cleanup(snapshot(in_own_run(Options, ( start(Module), Goal ))), forget_routes)
-    ;   call_cleanup(in_own_run(Options, Goal), forget_routes)
+    (   in_run, run_option(module(Module))
+    ->  in_own_run([module(Module)|Options], Goal)
+    ;   ( in_run -> Why = changed ; Why = done ),
+        (   is_model(Module)
+        ->  Run = snapshot(in_own_run([module(Module)|Options], ( start(Module), Goal )))
+        ;   Run = in_own_run([module(Module)|Options], Goal)
+        ),
+        call_cleanup(Run, forget_routes(Why))
     ).
 
 in_own_run(Options, Goal) :-
     with_run(Options,
-             call_cleanup(catch(( b_setval(hybrid_order, set), once(Goal) ),
-                                error(resource_error(_), _),
-                                runaway(memory)),
+             call_cleanup(catch(whole(Goal), error(resource_error(_), _), runaway(memory)),
                           abolish_run_tables)).
+
+% An uncertain predicate may have been called from where the interpreter cannot follow.
+whole(Goal) :-
+    b_setval(hybrid_order, set),
+    catch(once(Goal), hybrid_signal(uncertain), set_run_field(escaped, true)),
+    (   run_field(escaped, false)
+    ->  true
+    ;   throw(error(hybrid(hidden_uncertain_call), _))
+    ).
 
 start(Model) :-
     forall(setting(Model, start(At, Goal)),
@@ -66,6 +78,49 @@ start(Model) :-
            ->  true
            ;   throw(error(hybrid(directive_failed(Goal)), hybrid_at(At, clause)))
            )).
+
+%!  ground_question(+Module, +Queries, +Evidence, +Utilities, -Terms, -Data) is det.
+%   Queries lists goal(Goal) terms and Evidence seen(Goal, Value) terms; in both, `declared`
+%   stands for what Module itself declares. Utilities is `declared` or `none`. Terms are the
+%   answers to the queries, and Data is all that hybrid/bridge/decoding.py needs.
+ground_question(Module, Queries, Evidence, Utilities, Terms, -(Program, Asked, Observed, Valued)) :-
+    findall(Root, ( member(Seen, Evidence), evidence(Seen, Module, Roots), member(Root, Roots) ),
+            EvidenceRoots),
+    findall(Root, ( member(Query, Queries), query(Query, Module, Roots), member(Root, Roots) ),
+            QueryRoots),
+    findall(Data-Value, ( Utilities == declared, utility(Module, Data, Value) ), Valued),
+    findall(Term, member(root(Term, _, _), QueryRoots), Terms),
+    root_data(EvidenceRoots, Observed),
+    root_data(QueryRoots, Asked),
+    ground_program(Program).
+
+query(declared, Module, Roots) :-
+    declared(Module, query(Goal), At),
+    query_roots(Goal, Module, At, Roots).
+query(goal(Goal), Module, Roots) :-
+    query_roots(Goal, Module, 0, Roots).
+
+evidence(declared, Module, Roots) :-
+    (   declared(Module, evidence(Goal), At), Value = true
+    ;   declared(Module, evidence(Goal, Value), At)
+    ),
+    evidence_roots(Goal, Value, Module, At, Roots).
+evidence(seen(Goal, Value), Module, Roots) :-
+    evidence_roots(Goal, Value, Module, 0, Roots).
+
+% A utility on a negated goal that has variables is one for each instance of that goal.
+utility(Module, Data, Value) :-
+    declared(Module, utility(Goal, Expression), At),
+    (   nonvar(Goal), ( Goal = (\+ Inner) ; Goal = not(Inner) )
+    ->  evidence_roots(Inner, false, Module, At, Roots)
+    ;   query_roots(Goal, Module, At, Roots)
+    ),
+    member(Root, Roots),
+    ignore(arg(1, Root, Goal)),
+    root_data([Root], [Data]),
+    catch(( evaluate(Expression, Number), Value is float(Number) ),
+          error(Formal, _),
+          throw(error(Formal, hybrid_at(At, clause)))).
 
 %!  declared(+Module, ?Declaration, -At) is nondet.
 %   The clause at At declares Declaration, such as query(_), in some world.
@@ -151,7 +206,7 @@ ground_program(-(Count, Rules, Choices, Variants, Names, Negations)) :-
 
 choice_data(choice(First, Id, At, Weights, Heads), -(First, Weighted, Place, Clause, Texts)) :-
     ( integer(At) -> Place = At ; Place = 0 ),
-    ( Id = _-_ -> term_to_atom(Id, Clause) ; Clause = Id ),
+    ( integer(Id) -> Clause = Id ; format(atom(Clause), '~w', [Id]) ),
     (   ground(Weights), \+ memberchk(open(_), Weights)
     ->  Weighted = Weights
     ;   findall(Value, ( member(Weight, Weights), weight_data(Weight, Value) ), Weighted)

@@ -6,7 +6,7 @@
             located/4                   % +Formal, +Context, +At, +Goal
           ]).
 :- use_module(library(lists), [append/3, member/2]).
-:- autoload(library(apply), [maplist/4]).
+:- autoload(library(apply), [maplist/3, maplist/4]).
 :- use_module('../builtins/arithmetic').
 :- use_module('../builtins/forms').
 :- use_module('../program/clauses').
@@ -200,11 +200,21 @@ code_name(Name, Key) :-
     atomic_list_concat([Name, code, Generation], ' ', Key).
 
 compile_clause(Model, Head, Body, Context) :-
-    translate(Body, Context, last, Call),
+    translate(Body, Context, last, Qualified),
+    unqualified(Model, Qualified, Call),
     current_prolog_flag(optimise, Old),
     setup_call_cleanup(set_prolog_flag(optimise, true),
                        assertz(Model:(Head :- Call)),
                        set_prolog_flag(optimise, Old)).
+
+% A clause may not name a temporary module, not even its own.
+unqualified(Model, Qualified, Call) :-
+    (   control(Qualified, Parts, Call, Calls)
+    ->  maplist(unqualified(Model), Parts, Calls)
+    ;   Qualified = Model:Local
+    ->  Call = Local
+    ;   Call = Qualified
+    ).
 
 :- public call_model/3, undefined/3, not_callable/2.
 

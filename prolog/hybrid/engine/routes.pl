@@ -6,7 +6,7 @@
             predicate_route/6,          % +Kind, +Goal, +Module, +Home, ?At, -Route
             interpreted_route/3,        % +Goal, +Home, -Route
             program_changed/1,          % +What
-            forget_routes/0
+            forget_routes/1             % +Why
           ]).
 :- use_module(library(lists), [member/2]).
 :- use_module('../program/clauses').
@@ -145,10 +145,11 @@ program_changed(What) :-
     ;   forget(changed)
     ).
 
-%!  forget_routes is det.
-forget_routes :-
+%!  forget_routes(+Why) is det.
+%   A grounding is over. Why is `done`, or `changed` if another one goes on around it.
+forget_routes(Why) :-
     retractall(promoted(_, _, _)),
-    forget(done).
+    forget(Why).
 
 forget(Why) :-
     retractall(known_route(_, _, _, _)),

@@ -24,17 +24,18 @@ field(steps, 5).        % rules and calls so far
 field(cells, 6).        % the total size of the large terms among them
 field(largest, 7).
 field(recent, 8).       % a sample of the latest goals, which tells what grows
-field(rules, 9).        % the rest are tries
-field(answers, 10).
-field(names, 11).
-field(choices, 12).
-field(notes, 13).
+field(escaped, 9).      % whether plain Prolog has run into an uncertain predicate
+field(rules, 10).       % the rest are tries
+field(answers, 11).
+field(names, 12).
+field(choices, 13).
+field(notes, 14).
 
 %!  with_run(+Options, :Goal) is semidet.
 with_run(Options, Goal) :-
     flag(hybrid_runs, Id, Id+1),
     Tries = [Rules, Answers, Names, Choices, Notes],
-    Run = run(Options, Id, 0, 2, 0, 0, 0, [], Rules, Answers, Names, Choices, Notes),
+    Run = run(Options, Id, 0, 2, 0, 0, 0, [], false, Rules, Answers, Names, Choices, Notes),
     (   nb_current(hybrid_run, Outer) -> true ; Outer = [] ),
     setup_call_cleanup(
         new_tries(Tries),

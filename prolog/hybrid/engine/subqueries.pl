@@ -1,6 +1,4 @@
-:- module(hybrid_subqueries,
-          [ probabilities/5             % +Goal, +Evidence, +Module, +At, -Answers
-          ]).
+:- module(hybrid_subqueries, []).
 :- use_module(library(lists), [member/2]).
 :- autoload(library(pairs), [pairs_keys_values/3]).
 :- use_module('../python').
@@ -25,9 +23,6 @@ subquery(Goal, Probability, Evidence, Model, At) :-
     probabilities(Goal, Evidence, Model, At, Answers),
     member(Goal-Probability, Answers).
 
-%!  probabilities(+Goal, +Evidence, +Module, +At, -Answers) is det.
-%   Within a grounding, Answers has Instance-Probability for each answer of Goal, given the list
-%   of literals Evidence.
 probabilities(Goal, Evidence, Module, At, Answers) :-
     ( run_option(asking(Outer)) -> true ; Outer = [] ),
     (   member(Earlier, Outer), Earlier =@= Goal-Evidence
@@ -35,20 +30,9 @@ probabilities(Goal, Evidence, Module, At, Answers) :-
     ;   run_option(max_rules(Max)),
         run_option(semantics(Semantics)),
         copy_term_nat(Goal-Evidence, Asked),
+        findall(seen(Literal, true), member(Literal, Evidence), Seen),
         grounding(Module, [asking([Asked|Outer]), max_rules(Max), semantics(Semantics)],
-                  ground_question(Goal, Evidence, Module, At, Terms, Data)),
+                  ground_question(Module, [goal(Goal)], Seen, none, Terms, Data)),
         python('hybrid.host.marginals:probabilities'(Data), Probabilities),
         pairs_keys_values(Answers, Terms, Probabilities)
     ).
-
-ground_question(Goal, Evidence, Module, At, Terms, -(Program, Queries, Observed, [])) :-
-    query_roots(Goal, Module, At, Roots),
-    findall(Root,
-            ( member(Seen, Evidence),
-              evidence_roots(Seen, true, Module, At, Some),
-              member(Root, Some) ),
-            EvidenceRoots),
-    findall(Term, member(root(Term, _, _), Roots), Terms),
-    root_data(Roots, Queries),
-    root_data(EvidenceRoots, Observed),
-    ground_program(Program).

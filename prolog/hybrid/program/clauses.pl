@@ -13,11 +13,10 @@
 
 A module is either a model (see hybrid_store) or a real Prolog module, called a host here. In a
 host, library(hybrid) compiles a probabilistic clause to `Head :- hybrid_host:uncertain(Head,
-Body)`, and its choice to a clause of host_choice/5.
+Body)`, and its choice to a clause of host_choice/5. One that is asserted is a clause of (::)/2.
 */
 
 :- multifile host_choice/5.             % Id, Instance, Required, Labels, Heads
-:- dynamic host_choice/5.
 
 %!  definition(+Module, +Head, -Home, -Kind) is semidet.
 %   A call of Head in Module runs a predicate of Home. Kind is `model`, `host`, `library` (a
@@ -30,6 +29,9 @@ definition(Module, Head, Module, model) :-
     ->  true
     ;   is_inhibited(Module, Head)
     ).
+definition(Module, Head, Module, host) :-
+    \+ \+ asserted(Module, Head, _),
+    !.
 definition(Module, Head, Home, Kind) :-
     predicate_property(Module:Head, defined),
     predicate_property(Module:Head, implementation_module(Home)),
@@ -56,7 +58,20 @@ host_clause(Home, Head, Reference, Body) :-
     ->  throw(error(hybrid(cannot_interpret(Head)), _))
     ;   clause(Home:Head, Written, Reference),
         host_body(Written, Body)
+    ;   copy_term(Head, Pattern),
+        asserted(Home, Pattern, Reference),
+        asserted_cores(Reference, Cores),
+        memberchk(clause(Head, Body), Cores)
     ).
+
+asserted(Home, Head, Reference) :-
+    current_predicate(Home:(::)/2),
+    clause(Home:'::'(_, Head), _, Reference).
+
+asserted_cores(Reference, Cores) :-
+    clause(Qualified, Body, Reference),
+    strip_module(Qualified, _, Head),
+    core_clauses((Head :- Body), Reference, Cores).
 
 host_body(Written, Body) :-
     (   Written = hybrid_host:uncertain(_, Core)
@@ -83,9 +98,10 @@ rule_body(Home, Head, Body) :-
 %!  has_chances(+Home, +Head) is semidet.
 %   Head's predicate is known, without a look at its clauses, to have probabilistic facts.
 has_chances(Home, Head) :-
-    is_model(Home),
-    stored_has(Home, Head, chances),
-    !.
+    (   is_model(Home)
+    ->  once(stored_has(Home, Head, chances))
+    ;   \+ \+ asserted(Home, Head, _)
+    ).
 
 %!  is_inhibited(+Home, +Head) is semidet.
 %   Head's predicate has clauses with a negated head.
@@ -101,5 +117,8 @@ is_inhibited(Home, Head) :-
 program_choice(Module, Id, Instance, Required, Labels, Heads) :-
     (   is_model(Module)
     ->  stored_choice(Module, Id, Instance, Required, Labels, Heads)
+    ;   blob(Id, clause)
+    ->  asserted_cores(Id, Cores),
+        memberchk(choice(Id, Instance, Required, Labels, Heads), Cores)
     ;   once(host_choice(Id, Instance, Required, Labels, Heads))
     ).

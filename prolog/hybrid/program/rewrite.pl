@@ -102,6 +102,7 @@ probabilistic_head(Head) :-
     ).
 
 labelled(Label::Head, Label, Head).
+labelled(?::(Head), ?, Head).            % as a host reads it
 labelled(Label:Head, Label, Head) :-
     Label == (?).
 
@@ -153,6 +154,7 @@ reserved((_ -> _)).
 reserved((_ *-> _)).
 reserved((_ :- _)).
 reserved((_ :: _)).
+reserved(?::(_)).
 reserved((_ ~ _)).
 reserved(\+ _).
 reserved(not(_)).

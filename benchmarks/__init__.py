@@ -1,0 +1,1 @@
+"""Hybrid beside its peers: `./run python -m benchmarks [SUITE...]`."""

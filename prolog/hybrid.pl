@@ -1,0 +1,99 @@
+:- module(hybrid,
+          [ prob/2,                     % :Goal, -Probability
+            prob/3,                     % :Goal, :Evidence, -Probability
+            load_model/2,               % +Files, -Model
+            load_model/3,               % +Files, -Model, +Options
+            unload_model/1,             % +Model
+            op(950, xfx, ::),
+            op(950, xfx, ~),
+            op(950, fx, ?::)
+          ]).
+:- use_module(library(lists), [member/2]).
+:- autoload(library(pairs), [pairs_keys_values/3]).
+:- use_module(hybrid/host/ask).
+:- use_module(hybrid/host/expansion, []).
+:- use_module(hybrid/program/loader).
+:- use_module(hybrid/program/store).
+:- reexport(hybrid/host/approximation).
+:- reexport(hybrid/host/explanation).
+:- reexport(hybrid/host/export).
+:- reexport(hybrid/host/learning).
+:- reexport(hybrid/host/optimisation).
+
+/** <module> Probabilities in your own Prolog code
+
+A module that loads this library can mix probabilistic clauses with its ordinary ones:
+
+    :- use_module(library(hybrid)).
+
+    part(pump).
+    part(valve).
+    0.3::fault(X) :- part(X).
+    alarm :- fault(_).
+
+    ?- prob(fault(X), alarm, P).
+    X = pump, P = 0.588... ;
+    X = valve, P = 0.588...
+
+Predicates that involve no choice are called as they are. Those that depend on one need no
+declaration. Nothing is kept between queries, so each sees the program as it then is.
+*/
+
+:- meta_predicate
+    prob(:, -),
+    prob(:, :, -).
+
+%!  prob(:Goal, -Probability) is multi.
+%!  prob(:Goal, :Evidence, -Probability) is multi.
+%   Probability is that of Goal given Evidence, a conjunction of goals and negated goals. On
+%   backtracking, Goal is bound to each of its answers in the standard order of terms. A Goal
+%   that has no answer is left as it is, with probability 0.0.
+%
+%   @error evaluation_error(undefined) if Evidence is impossible.
+prob(Goal, Probability) :-
+    prob(Goal, true, Probability).
+
+prob(Module:Goal, Evidence, Probability) :-
+    ask('hybrid.host.marginals:probabilities', question(Module:[Goal], Evidence, []), [],
+        Terms, Probabilities),
+    pairs_keys_values(Answers, Terms, Probabilities),
+    sort(1, @=<, Answers, Sorted),
+    member(Goal-Probability, Sorted).
+
+%!  load_model(+Files, -Model) is det.
+%!  load_model(+Files, -Model, +Options) is det.
+%   Read a ProbLog file, or a list of them, as the command line does. Ask it with
+%   `prob(Model:Goal, P)`, which takes the file's evidence into account. Options are
+%   trusted(Bool), arguments(Atoms), semantics(instance|clause) and max_rules(Count).
+load_model(Files, Model) :-
+    load_model(Files, Model, []).
+
+load_model(Files, Model, Options) :-
+    must_be(var, Model),
+    must_be(list, Options),
+    findall(Setting, ( member(Option, Options), model_setting(Option, Setting) ), Settings),
+    create_model(Settings, Model),
+    catch(with_iso_errors(( load_spec(Model, 0, Files), load_libraries(Model) )),
+          Error,
+          ( drop_model(Model), throw(Error) )).
+
+model_setting(Option, Setting) :-
+    (   Option = trusted(Trusted)
+    ->  must_be(boolean, Trusted), Trusted == true, Setting = trusted
+    ;   Option = arguments(Arguments)
+    ->  must_be(list(atomic), Arguments), Setting = Option
+    ;   Option = semantics(Semantics)
+    ->  must_be(oneof([instance, clause]), Semantics), Setting = option(Option)
+    ;   Option = max_rules(Max)
+    ->  must_be(positive_integer, Max), Setting = option(Option)
+    ;   domain_error(model_option, Option)
+    ).
+
+%!  unload_model(+Model) is det.
+%   Free a model's clauses.
+unload_model(Model) :-
+    must_be(atom, Model),
+    (   is_model(Model)
+    ->  drop_model(Model)
+    ;   existence_error(model, Model)
+    ).
