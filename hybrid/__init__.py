@@ -33,11 +33,13 @@ from hybrid.errors import (
 from hybrid.terms import String, Term, Variable
 
 if TYPE_CHECKING:
+    from hybrid.api.compiled import CompiledProgram
     from hybrid.api.program import Program
     from hybrid.tasks.marginals import Probabilities
 
 __version__ = "0.1.0"
 __all__ = [
+    "CompiledProgram",
     "HybridError",
     "HybridWarning",
     "ImpossibleEvidenceError",
@@ -59,10 +61,19 @@ __all__ = [
 ]
 
 # Each door loads only what it uses.
-_LAZY = {"Program": "hybrid.api.program", "Probabilities": "hybrid.tasks.marginals"}
+_LAZY = {
+    "CompiledProgram": "hybrid.api.compiled",
+    "Program": "hybrid.api.program",
+    "Probabilities": "hybrid.tasks.marginals",
+}
 
 
 def __getattr__(name: str) -> Any:
     if name in _LAZY:
         return getattr(import_module(_LAZY[name]), name)
     raise AttributeError(f"module 'hybrid' has no attribute {name!r}")
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """`%load_ext hybrid` adds the `%%hybrid` cell magic."""
+    import_module("hybrid.api.notebook").register(shell)

@@ -1,13 +1,17 @@
 """Asking a program for probabilities."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
-from hybrid.api.base import Goals, Observations, ProgramBase
+from hybrid.api.base import Goals, Observations, ProgramBase, as_goals
 from hybrid.bridge.model import Goal
 from hybrid.engines.protocol import EngineName
 from hybrid.errors import InputError
+from hybrid.ground.grounding import Grounding
 from hybrid.tasks.marginals import Probabilities, marginals
+
+if TYPE_CHECKING:
+    from hybrid.api.compiled import CompiledProgram
 
 
 class Inference(ProgramBase):
@@ -45,3 +49,33 @@ class Inference(ProgramBase):
                 hint="marginals() gives them all",
             )
         return next(iter(found.values()))
+
+    def compile(
+        self,
+        queries: Goals = None,
+        *,
+        observe: Goals = None,
+        vary: Goals = None,
+        params: Mapping[str, Any] | None = None,
+        engine: EngineName = "auto",
+        timeout: float | None = None,
+    ) -> "CompiledProgram":
+        """Ground and compile once, to evaluate many times.
+
+        `observe` and `vary` name, perhaps with variables, the atoms that will get evidence and
+        other probabilities. They only save time: an atom that was not announced is compiled in
+        when it is first used.
+        """
+        from hybrid.api.compiled import CompiledProgram
+        from hybrid.tasks.reevaluation import Reevaluator
+
+        asked = as_goals(queries)
+
+        def ground(further: Sequence[Goal]) -> Grounding:
+            own = queries is None
+            return self._ground([*asked, *further], None, params, names=True, declared_queries=own)
+
+        def work() -> Reevaluator:
+            return Reevaluator(ground, as_goals(observe), as_goals(vary), engine)
+
+        return CompiledProgram(self._run(work, timeout), self._run)

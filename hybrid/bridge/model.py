@@ -74,10 +74,16 @@ class Model:
         self.options = [Term("semantics", semantics), Term("max_rules", max_rules)]
         weakref.finalize(self, _dropped.append, self.name).atexit = False
 
-    def load(self, sources: Iterable[Source]) -> None:
+    def load(self, sources: Iterable[Source], *, all_or_nothing: bool = False) -> None:
         with stage("reading"):
-            for warning in request("load", self.name, list(sources)):
+            name = "extend" if all_or_nothing else "load"
+            for warning in request(name, self.name, list(sources)):
                 warn(str(explained(warning)))
+
+    def add_facts(
+        self, name: str, rows: Iterable[Sequence[Any]], probabilities: Sequence[float] = ()
+    ) -> None:
+        request("add_facts", self.name, name, [encode(row) for row in rows], list(probabilities))
 
     def add_clauses(self, clauses: Iterable[Term]) -> None:
         request("add_clauses", self.name, [encode(clause) for clause in clauses])

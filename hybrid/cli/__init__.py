@@ -16,6 +16,7 @@ MODES = {
     "ground": "the relevant ground program",
     "bn": "the ground program as a Bayesian network",
     "shell": "ask questions interactively",
+    "install-pack": "make library(hybrid) available to your own swipl",
 }
 
 
@@ -24,4 +25,4 @@ def main() -> None:
     if arguments and arguments[0] in MODES:
         mode = arguments.pop(0)
         name = f"hybrid {mode}"
-    import_module(f"hybrid.cli.{mode}").app(arguments, prog_name=name)
+    import_module(f"hybrid.cli.{mode.replace('-', '_')}").app(arguments, prog_name=name)

@@ -8,7 +8,7 @@ from hybrid.cli import MODES
 from hybrid.cli.command import KnowledgeOption, Output, Run, engine_named, mode
 from hybrid.cli.text import headed, json_line, table
 
-_MODE_LINES = "\n".join(f"  {name:9}{purpose}" for name, purpose in MODES.items())
+_MODE_LINES = "\n".join(f"  {name:14}{purpose}" for name, purpose in MODES.items())
 
 
 @mode(

@@ -12,6 +12,7 @@
 :- use_module(program/store).
 :- use_module(syntax/positions).
 :- use_module(syntax/reader).
+:- use_module(syntax/sources).
 :- use_module(syntax/values).
 
 /** <module> What Python asks of Prolog
@@ -64,13 +65,33 @@ request(load(Model, Sources), Warnings) :-
     load_libraries(Model),
     misspelt_declarations(Model, Warnings).
 request(add_clauses(Model, Values), true) :-
-    forall(member(Value, Values), ( value_term(Value, Clause), add_clause(Model, Clause, 0) )).
+    forall(member(Value, Values), ( value_term(Value, Clause), add_unwritten(Model, Clause) )).
+request(add_facts(Model, Name, Rows, Labels), true) :-
+    add_facts(Rows, Labels, Name, Model).
+request(extend(Model, Sources), Warnings) :-
+    transaction(request(load(Model, Sources), Warnings)).
 request(position(At), Positions) :-
     findall(Position, position(At, clause, Position), Positions).
 request(ground(Model, Settings, GivenQueries, GivenEvidence, Utilities), Data) :-
     value_term(Settings, Options),
     given_question(Model, GivenQueries, GivenEvidence, Queries, Evidence),
     grounding(Model, Options, ground_question(Model, Queries, Evidence, Utilities, _, Data)).
+
+add_unwritten(Model, Clause) :-
+    unwritten_place(At),
+    add_clause(Model, Clause, At).
+
+% Labels is empty for certain facts.
+add_facts([], _, _, _).
+add_facts([Row|Rows], Labels, Name, Model) :-
+    value_term(Row, Arguments),
+    Fact =.. [Name|Arguments],
+    (   Labels = [Label|More]
+    ->  add_unwritten(Model, ::(Label, Fact))
+    ;   add_unwritten(Model, Fact),
+        More = []
+    ),
+    add_facts(Rows, More, Name, Model).
 
 load_source(file-Path, Model) :-
     load_file(Model, Path).

@@ -48,7 +48,8 @@ uncertain_head(\+ _).
 uncertain_head(Head) :- probabilistic_head(Head).
 
 imports_hybrid(Module) :-
-    module_property(hybrid, file(Library)),
+    member(Door, [hybrid, hybrid_pack]),        % `hybrid install-pack` writes the second
+    module_property(Door, file(Library)),
     source_file_property(Library, load_context(Module, _, _)),
     !.
 

@@ -1,5 +1,6 @@
 :- module(hybrid_sources,
           [ add_source/4,               % +Owner, +Name, +Text, -Base
+            unwritten_place/1,          % -At
             drop_sources/1,             % +Owner
             source_at/5                 % +At, -Owner, -Name, -Text, -Offset
           ]).
@@ -20,6 +21,12 @@ add_source(Owner, Name, Text, Base) :-
     Base is Last+1,
     End is Base+Length,
     assertz(source(Owner, Base, End, Name, Text)).
+
+%!  unwritten_place(-At) is det.
+%   At is for a clause that comes from no text. It still tells that clause's choice from others.
+unwritten_place(At) :-
+    flag(hybrid_source_end, Last, Last+1),
+    At is Last+1.
 
 %!  drop_sources(+Owner) is det.
 drop_sources(Owner) :-

@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+
+from hybrid import ImpossibleEvidenceError, InputError, ModelError, Program, Term
+
+MODEL = """
+{rain}::rain. {wind}::wind. 0.1::other.
+{low}::level(low); {high}::level(high).
+0.8::wet :- rain.
+0.5::wet :- level(high), wind.
+slippery :- wet, \\+ level(low).
+query(wet). query(slippery). query(level(_)).
+"""
+OWN = {"rain": 0.3, "wind": 1.0, "low": 0.4, "high": 0.6}
+HEADS = {"rain": "rain", "wind": "wind", "low": "level(low)", "high": "level( high )"}
+
+
+def afresh(evidence=None, **changes):
+    return Program(MODEL.format(**OWN | changes)).marginals(evidence=evidence)
+
+
+@pytest.fixture(params=["auto", "bdd", "tree"])
+def compiled(request):
+    return Program(MODEL.format(**OWN)).compile(engine=request.param)
+
+
+@pytest.mark.parametrize("evidence", [{}, {"wet": True}, {"wind": True, "other": False}])
+def test_new_evidence_and_probabilities_give_what_a_new_program_gives(compiled, evidence):
+    for changes in [{}, {"rain": 0.9}, {"wind": 0.5, "low": 0.1}, {"rain": 0.0}, {}]:
+        found = compiled.marginals(evidence, {HEADS[name]: p for name, p in changes.items()})
+        assert dict(found) == pytest.approx(dict(afresh(evidence, **changes)))
+
+
+def test_announced_atoms_need_no_more_grounding(monkeypatch):
+    program = Program(MODEL.format(**OWN))
+    compiled = program.compile("wet", observe=["level(_)", "other"], vary="wind")
+    monkeypatch.setattr(program, "_model", None)
+    found = compiled.marginals({Term("level", "high"): True, "other": True}, {"wind": 0.5})
+    assert found == {"wet": pytest.approx(1 - 0.76 * 0.75)}
+
+
+def test_evidence_replaces_the_models_own():
+    compiled = Program("0.3::a. 0.5::b. c :- a ; b. evidence(c, false). query(a).").compile()
+    assert compiled.marginals()["a"] == 0
+    assert compiled.marginals({"c": True})["a"] == pytest.approx(0.3 / 0.65)
+    assert compiled.marginals({"c": None})["a"] == pytest.approx(0.3)
+
+
+def test_a_batch_agrees_with_single_cases(compiled):
+    rain, seen = [0.0, 0.2, 1.0], [True, None, False]
+    found = compiled.batch({"wet": seen}, {"rain": rain, "level(low)": 0.25})
+    for case in range(3):
+        single = compiled.marginals({"wet": seen[case]}, {"rain": rain[case], "level(low)": 0.25})
+        assert {atom: row[case] for atom, row in found.items()} == pytest.approx(dict(single))
+
+
+@pytest.mark.parametrize("evidence", [{}, {"wind": True}, {"wet": True}])
+def test_gradients_agree_with_finite_differences(compiled, evidence):
+    at = {"rain": np.array([0.3, 0.0]), "wind": np.array([0.9, 0.2]), "level(high)": 0.5}
+    gradient = compiled.gradient("slippery", evidence, at)
+    here = compiled.batch(evidence, at)["slippery"]
+    for head in at:
+        there = compiled.batch(evidence, at | {head: at[head] + 1e-7})["slippery"]
+        assert gradient[head] == pytest.approx((there - here) / 1e-7, abs=1e-4)
+
+
+def test_the_gradient_of_an_impossible_query():
+    compiled = Program("0.0::a. 0.5::b. c :- a, b.").compile("c")
+    assert compiled.gradient("c", heads=["a", "b"]) == {"a": [0.5], "b": [0.0]}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error", "words"),
+    [
+        ({"probabilities": {"rain": 1.5}}, ModelError, "between 0 and 1"),
+        ({"probabilities": {"rain": float("nan")}}, ModelError, "between 0 and 1"),
+        ({"probabilities": {"level(low)": 0.5}}, ModelError, "more than 1"),
+        ({"probabilities": {"slippery": 0.5}}, InputError, "not the head"),
+        ({"probabilities": {"wet": 0.5}}, InputError, "more than one probability"),
+        ({"probabilities": {"rian": 0.5}}, ModelError, "rian/0"),
+        ({"evidence": {"wet": "yes"}}, InputError, "True, False or None|numbers"),
+        ({"evidence": {"slippery": True, "wet": False}}, ImpossibleEvidenceError, "impossible"),
+    ],
+)
+def test_bad_changes_are_refused_and_leave_it_usable(arguments, error, words):
+    compiled = Program(MODEL.format(**OWN)).compile()
+    for method in (compiled.marginals, compiled.batch):
+        with pytest.raises(error, match=words):
+            method(**arguments)
+    assert dict(compiled.marginals()) == pytest.approx(dict(afresh()))
