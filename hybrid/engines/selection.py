@@ -1,7 +1,24 @@
-"""Chooses the engine for one part of a problem."""
+"""Chooses the engine for one part of a problem. docs/tree-engine.md gives the reasons.
 
+Every choice rests on sizes, never on a clock, so it is the same on each run.
+"""
+
+from math import log2
+
+from hybrid import job
 from hybrid.engines.bdd.compiled import CompiledBdd
+from hybrid.engines.bdd.order import estimate
 from hybrid.engines.protocol import Compiled, EngineName, Problem
+from hybrid.ground.graph import components, reachable
+from hybrid.ground.program import Atom, GroundProgram
+
+FEW_BITS = 12
+"""Over this many two-way choices, a diagram is built sooner than numpy is loaded."""
+FEW_ATOMS = 1500
+NARROW_BITS = 12
+NARROW_CYCLIC_BITS = 10
+MOST_OVERLAP = 8
+"""If the queries together use each atom more often than this, two passes beat one for each."""
 
 
 def compile_part(problem: Problem, engine: EngineName) -> Compiled:
@@ -9,4 +26,55 @@ def compile_part(problem: Problem, engine: EngineName) -> Compiled:
 
     Its queries are distinct and none is `TRUE`; the same holds for its observed atoms.
     """
-    return CompiledBdd(problem, engine)
+    if engine in ("bdd", "pyeda"):
+        return CompiledBdd(problem, engine)
+    if engine == "auto" and (reason := _why_diagrams_are_easy(problem)):
+        job.report(f"engine: bdd, as {reason}")
+        return CompiledBdd(problem)
+    from hybrid.engines.dispatch import Dispatcher  # it loads numpy and goatd
+
+    return Dispatcher(problem, prefer_tree=engine == "tree")
+
+
+def _why_diagrams_are_easy(problem: Problem) -> str | None:
+    program = problem.program
+    if (
+        len(program.rules) <= FEW_ATOMS
+        and _bits(program, set(range(len(program.choices)))) <= FEW_BITS
+    ):
+        return "the part has few choices"
+    if not problem.observed and _has_simple_queries(problem):
+        return "each query uses few choices, or each choice once"
+    if len(program.rules) <= FEW_ATOMS and sum(map(len, program.rules)) <= FEW_ATOMS:
+        roots = (*problem.observed, *problem.queries)
+        cyclic = any(len(atoms) > 1 for atoms in components(program.rules, roots))
+        order = estimate(problem)
+        if order.log_size <= (NARROW_CYCLIC_BITS if cyclic else NARROW_BITS):
+            return f"the part is small, and of width {order.width}"
+    return None
+
+
+def _bits(program: GroundProgram, choices: set[int]) -> float:
+    possible = (
+        len(outcomes) - outcomes.count(0) for outcomes in map(program.choices.__getitem__, choices)
+    )
+    return sum(map(log2, possible))
+
+
+def _has_simple_queries(problem: Problem) -> bool:
+    program = problem.program
+    allowance = MOST_OVERLAP * len(program.rules)
+    for query in problem.queries:
+        atoms = reachable(program.rules, [query])
+        allowance -= len(atoms)
+        if allowance < 0 or not _is_simple(program, atoms):
+            return False
+    return True
+
+
+def _is_simple(program: GroundProgram, atoms: list[Atom]) -> bool:
+    outcomes = [program.outcomes[atom].choice for atom in atoms if atom in program.outcomes]
+    choices = set(outcomes)
+    uses = sum(len(body) for atom in atoms for body in program.rules[atom])
+    is_tree = uses == len(atoms) - 1 and len(choices) == len(outcomes)
+    return is_tree or (len(choices) <= FEW_BITS and _bits(program, choices) <= FEW_BITS)

@@ -18,6 +18,9 @@ class Arithmetic(Protocol):
 
     def of(self, numbers: Floats) -> Floats: ...
 
+    def plain(self, numbers: Floats) -> Floats:
+        """The numbers in the terms of `shares`."""
+
     def log(self, table: Floats) -> Floats: ...
 
     def multiply_matrices(self, left: Floats, right: Floats) -> Floats:
@@ -44,16 +47,18 @@ class Scaled:
     def of(self, numbers: Floats) -> Floats:
         return numbers
 
+    plain = of
+
     def log(self, table: Floats) -> Floats:
         return np.log(table)
 
     def multiply_matrices(self, left: Floats, right: Floats) -> Floats:
         rows, inner, columns = *left.shape[2:4], right.shape[3]
-        if inner == 1:
-            return np.asarray(left * right)
         trailing = max(left[0, 0, 0, 0].size, right[0, 0, 0, 0].size)
         product: Floats
-        if trailing == 1:
+        if inner == 1:
+            product = left * right
+        elif trailing == 1:
             product = (left[..., 0, 0, 0] @ right[..., 0, 0, 0])[..., None, None, None]
         elif trailing < 16 and rows * inner * columns > 256:
             product = np.matmul(left, right, axes=[(2, 3)] * 3)
@@ -97,6 +102,34 @@ class Shaken(Signed):
         return super().rescale(tables * noise)
 
 
+class Residues(Scaled):
+    """Whole numbers modulo a prime, with random ones for the weights that are not 0.
+
+    Nothing is rounded, so a true zero comes out as 0, and anything else does once in millions.
+    """
+
+    PRIME = 4_194_301
+
+    def of(self, numbers: Floats) -> Floats:
+        return np.random.default_rng(0).integers(1, self.PRIME, numbers.shape) * np.sign(numbers)
+
+    plain = of
+
+    def multiply_matrices(self, left: Floats, right: Floats) -> Floats:
+        total = np.zeros(1)
+        for start in range(0, left.shape[3], 256):  # floats hold a sum of so many products exactly
+            some = slice(start, start + 256)
+            total = total + super().multiply_matrices(left[:, :, :, some], right[:, :, some])
+            total %= self.PRIME
+        return total
+
+    def rescale(self, tables: Floats) -> tuple[Floats, Floats]:
+        return tables % self.PRIME, np.zeros(1)
+
+    def shares(self, adjoints: Floats, tables: Floats) -> tuple[Floats, Floats]:
+        return adjoints, adjoints * tables % self.PRIME
+
+
 class Logs:
     """Logarithms, which are slower but cannot underflow. With `np.maximum`, max-product."""
 
@@ -108,6 +141,9 @@ class Logs:
 
     def of(self, numbers: Floats) -> Floats:
         return np.log(numbers)
+
+    def plain(self, numbers: Floats) -> Floats:
+        return numbers
 
     def log(self, table: Floats) -> Floats:
         return table

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from hybrid.engines.prior import best_picks, sample_prior
 from hybrid.engines.protocol import (
     BatchResult,
     Evidence,
@@ -15,7 +16,15 @@ from hybrid.engines.protocol import (
     Problem,
     World,
 )
-from hybrid.engines.tree.arithmetic import Arithmetic, Logs, Scaled, Shaken, Signed, Underflow
+from hybrid.engines.tree.arithmetic import (
+    Arithmetic,
+    Logs,
+    Residues,
+    Scaled,
+    Shaken,
+    Signed,
+    Underflow,
+)
 from hybrid.engines.tree.leaves import Ports, weighted_leaves
 from hybrid.engines.tree.levels import LevelMaps
 from hybrid.engines.tree.limits import NeedsDiagram, require_memory
@@ -23,7 +32,6 @@ from hybrid.engines.tree.network import Indices
 from hybrid.engines.tree.passes import Chooser, Pass
 from hybrid.engines.tree.plan import Plan, Route
 from hybrid.ground.program import Atom
-from hybrid.job import checkpoint
 
 _BATCH_BYTES = 1 << 26
 _TOLERANCE = 1e-8
@@ -48,6 +56,9 @@ class JunctionTree:
         self._observed = Ports(plan, self._rows)
         self._to_queries = plan.route(self._queries.stacks)
 
+    def __str__(self) -> str:
+        return f"{len(self._plan.network.factors)} factors, {self._plan.work} cells"
+
     @cached_property
     def _to_choices(self) -> Route:
         leaves = enumerate(self._plan.leaves)
@@ -61,10 +72,11 @@ class JunctionTree:
         log_evidence, values = self._answer(
             _column(weights), self._seen(evidence, 1), self._to_queries, self._read_marginals
         )
-        return Marginals(float(log_evidence[0]), values[:, 0].tolist())
+        return Marginals(float(log_evidence[0]), values[:, 0].clip(max=1).tolist())
 
     def batch_marginals(self, weights: Floats, evidence: EvidenceBatch) -> BatchResult:
-        return self._batch(weights, evidence, self._to_queries, self._read_marginals)
+        result = self._batch(weights, evidence, self._to_queries, self._read_marginals)
+        return BatchResult(result.log_evidence, result.values.clip(max=1))
 
     def gradient(self, weights: Floats, evidence: EvidenceBatch) -> BatchResult:
         return self._batch(weights, evidence, self._to_choices, self._read_gradient)
@@ -101,7 +113,7 @@ class JunctionTree:
                 (stack, *numbers.shares(down, tables[stack])) for stack, down in up.adjoints()
             )
             log_evidence = up.log_total + np.zeros(seen.shape[1])
-            values = read(leaves, weights, seen.shape[1])
+            values = read(leaves, numbers.plain(weights), seen.shape[1])
             values[:, log_evidence == -np.inf] = 0
             return BatchResult(log_evidence, values)
 
@@ -118,8 +130,7 @@ class JunctionTree:
     def _read_marginals(
         self, leaves: Iterable[tuple[int, Floats, Floats]], weights: Floats, cases: int
     ) -> Floats:
-        probabilities = self._queries.read({stack: shares for stack, _, shares in leaves}, cases)
-        return np.minimum(probabilities, 1.0)
+        return self._queries.read({stack: shares for stack, _, shares in leaves}, cases)
 
     def _read_gradient(
         self, leaves: Iterable[tuple[int, Floats, Floats]], weights: Floats, cases: int
@@ -138,20 +149,14 @@ class JunctionTree:
         column, slots = _column(weights), self._problem.program.slots
         with np.errstate(all="ignore"):
             up = _without_underflow(lambda numbers: self._up(column, evidence, numbers))
-            # A choice that the drawn world does not consult keeps a draw from its prior.
-            picks = np.empty((len(slots) - 1, count), np.int32)
-            for choice, row in enumerate(picks):
-                checkpoint()
-                ends = np.cumsum(column[slots[choice] : slots[choice + 1]])
-                row[:] = np.searchsorted(ends / ends[-1], rng.random(count), side="right")
+            picks = sample_prior(slots, weights, count, rng)  # for choices that no row consults
             for some in _slices(count, self._plan.bytes_per_draw):
                 self._descend(up, picks[:, some], np.log(column), draw)
         return picks
 
     def best_world(self, weights: Sequence[float], evidence: Evidence) -> World:
         column, slots = _column(weights), self._problem.program.slots
-        by_choice = np.split(column[:, 0], slots[1:])[:-1]
-        picks = np.array([shares.argmax() for shares in by_choice], np.int32)[:, None]
+        picks = np.array(best_picks(slots, weights), np.int32)[:, None]
         best = column[np.array(slots[:-1], np.intp) + picks[:, 0]]
         if not best.all():
             return World(-np.inf, picks[:, 0].tolist())
@@ -201,9 +206,17 @@ def _safely(run: Callable[[Arithmetic], BatchResult]) -> BatchResult:
         result, shaken = run(Signed()), run(Shaken())
     except Underflow:
         raise NeedsDiagram("signed tables would underflow") from None
-    if not (
-        np.allclose(shaken.log_evidence, result.log_evidence, rtol=0, atol=_TOLERANCE)
-        and np.allclose(shaken.values, result.values, rtol=_TOLERANCE, atol=0)
-    ):
+    log_evidence, values = result
+    firm_total = np.isclose(shaken.log_evidence, log_evidence, rtol=0, atol=_TOLERANCE)
+    firm = np.isclose(shaken.values, values, rtol=_TOLERANCE, atol=0)
+    if firm_total.all() and firm.all():
+        return result
+    # What cancels may be a true zero, and exact arithmetic can tell.
+    exact = run(Residues())
+    impossible, zero = exact.log_evidence == -np.inf, exact.values % Residues.PRIME == 0
+    if not ((firm_total | impossible).all() and (firm | zero).all()):
         raise NeedsDiagram("signed sums cancel too far for the printed digits")
+    impossible &= ~firm_total
+    log_evidence[impossible] = -np.inf
+    values[impossible | ~firm] = 0
     return result

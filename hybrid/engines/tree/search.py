@@ -24,6 +24,7 @@ class TreeSearch:
         self._attempts = attempts(self.network)
         self._next = next(self._attempts, None)
         self._best: Pairing | None = None
+        self._tree: JunctionTree | None = None
         self._spent = 0.0
         self._try_next()
 
@@ -43,11 +44,12 @@ class TreeSearch:
             self._spent += self._next.seconds
             found = Pairing(self.network, self._next.find())
             if found.seconds < self.seconds:
-                self._best = found
+                self._best, self._tree = found, None
             self._next = next(self._attempts, None)
 
     def build(self) -> JunctionTree:
         """The best tree, or a `LimitError` if its tables do not fit."""
         require_memory(8 * self._best.largest if self._best else inf)
         assert self._best
-        return JunctionTree(self._problem, Plan(self.network, self._best))
+        self._tree = self._tree or JunctionTree(self._problem, Plan(self.network, self._best))
+        return self._tree
