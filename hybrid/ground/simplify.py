@@ -100,7 +100,7 @@ class _Rewriter:
 
     def positive(self, root: Atom) -> Literal:
         """A negation keeps an atom, because 1 - P would lose a tiny probability."""
-        literal = self._literals[root]
+        literal: Literal = self._literals[root]
         if literal >= FALSE:
             return literal
         self.rules[root] = ((literal,),)

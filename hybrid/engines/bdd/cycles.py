@@ -100,8 +100,10 @@ class _Elimination[F: Function]:
             factor = target.pop(pivot)
             for atom, function in row.items():
                 if atom != user:
-                    term = factor & function
-                    target[atom] = target[atom] | term if atom in target else term
+                    if (old := target.get(atom)) is None:
+                        target[atom] = factor & function
+                    else:  # these two disjunctions share more nodes than factor & function does
+                        target[atom] = (old | factor) & (old | function)
                     self._users[atom].add(user)
                     self._manager.check()
         return row

@@ -47,7 +47,7 @@ class Layered:
         variables = np.asarray(diagram.nodes.variables, dtype=np.int32)
         children = np.array([diagram.nodes.lows, diagram.nodes.highs], dtype=np.int32)
         self._roots = np.asarray(diagram.nodes.roots, dtype=np.intp)
-        heights = -variables
+        heights: Indices = -variables
         if len(diagram) < 64 * len(layout.variables):  # then the levels make too many layers
             heights = np.array(_heights(diagram))
             order = np.argsort(heights, kind="stable")
@@ -122,7 +122,7 @@ class Layered:
         chance_of_high = _without_underflow(chances)
         taken = np.full(picks.shape, -1, dtype=np.intp)
         columns = np.arange(picks.shape[1])
-        nodes = np.full(len(columns), self._roots[0])
+        nodes: Indices = np.full(len(columns), self._roots[0])
         while len(columns := columns[nodes > TRUE_NODE]):
             checkpoint()
             nodes = nodes[nodes > TRUE_NODE]

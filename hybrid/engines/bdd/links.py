@@ -8,8 +8,7 @@ from hybrid.ground.graph import body_atoms, is_cyclic
 from hybrid.ground.program import Atom, Body, GroundProgram, Literal
 from hybrid.job import checkpoint
 
-BUNDLE = 8
-"""An atom over at most this many choices is small under any order, so counts as those choices."""
+FEW_LINKS = 4
 
 type Gate = int
 """An atom that is no bundle, a whole cycle, or a long conjunction."""
@@ -33,9 +32,13 @@ class Links:
         program: GroundProgram,
         components: Sequence[list[Atom]],
         joined: Sequence[Atom],
+        bundle: int,
         effort: int,
     ) -> None:
-        """The `joined` atoms will be conjoined. `effort` bounds the search for cycles' sweeps."""
+        """The `joined` atoms will be conjoined. `effort` bounds the search for cycles' sweeps.
+
+        An atom over at most `bundle` choices is a bundle: it counts as those choices.
+        """
         self.gates: list[list[Link]] = []
         self.depths: list[int] = []
         self.cycles: set[Gate] = set()
@@ -53,8 +56,8 @@ class Links:
                 gate = self._add(self._cycle_links(component, share))
                 self._gate_of |= dict.fromkeys(component, gate)
                 self.cycles.add(gate)
-            elif (bundle := self._bundle(body_atoms(rules[atom]))) is not None:
-                self.bundles[atom] = bundle
+            elif (choices := self._bundle(body_atoms(rules[atom]), bundle)) is not None:
+                self.bundles[atom] = choices
             else:
                 checkpoint()
                 self._gate_of[atom] = self._add(sorted(map(self._link, rules[atom]), key=_depth))
@@ -62,24 +65,32 @@ class Links:
             if atom in self.bundles:
                 self._add([Link(0, (), self.bundles[atom])])
 
+    def coarsen(self) -> None:
+        """Make one link of each gate's few links, so that no schedule leaves it half done."""
+        for gate, links in enumerate(self.gates):
+            if len(links) <= FEW_LINKS and gate not in self.cycles:
+                uses = dict.fromkeys(used for link in links for used in link.uses)
+                choices = (choice for link in links for choice in link.choices)
+                self.gates[gate] = [Link(links[-1].depth, tuple(uses), tuple(choices))]
+
     def _add(self, links: list[Link]) -> Gate:
         self.gates.append(links)
         self.depths.append(1 + max(map(_depth, links), default=0))
         return len(self.gates) - 1
 
-    def _bundle(self, atoms: Iterable[Atom]) -> tuple[int, ...] | None:
+    def _bundle(self, atoms: Iterable[Atom], most: int) -> tuple[int, ...] | None:
         choices: dict[int, None] = {}
         for atom in atoms:
             if atom not in self.bundles:
                 return None
             for choice in self.bundles[atom]:
                 choices[choice] = None
-            if len(choices) > BUNDLE:
+            if len(choices) > most:
                 return None
         return tuple(choices)
 
     def _link(self, body: Sequence[Literal]) -> Link:
-        if len(body) > 4:
+        if len(body) > FEW_LINKS:
             gate = self._add(sorted((self._link((x,)) for x in body), key=_depth))
             return Link(self.depths[gate], (gate,), ())
         depth = 0

@@ -1,29 +1,26 @@
 """Orders of the choices, from the top of the diagram down, taken from the program's structure.
 
-A schedule lists the links with each gate after all that use it, and a choice goes where it is first
-met. So what is derived last is tested first, and building a gate adds nodes only at the top.
+A choice goes where a schedule first meets it. So what is derived last is tested first, and building
+an atom adds nodes only at the top.
 """
 
-import heapq
-import math
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate, chain
+from itertools import chain
 from typing import NamedTuple
 
-from hybrid.engines.bdd.links import Gate, Link, Links
+from hybrid.engines.bdd.links import Links
+from hybrid.engines.bdd.schedules import Schedule, by_depth, depth_first, find_nets, greedy, measure
 from hybrid.engines.protocol import Problem
 from hybrid.ground.graph import components
 from hybrid.ground.split import independent_parts
-from hybrid.job import checkpoint
 
 QUICK_EFFORT = 20_000
 FULL_EFFORT = 3_000_000
-
-type Step = tuple[Gate, int]
-"""A gate, and the place of one of its links."""
-type Schedule = list[Step]
+BUNDLE = 8
+"""An atom over at most this many choices is small under any order."""
+NARROW = 8
+"""A width that is not worth improving on for an estimate."""
 
 
 class Order(NamedTuple):
@@ -34,6 +31,16 @@ class Order(NamedTuple):
     """Base 2, of the sum over all cuts of 2 to their width. Determinism makes diagrams smaller."""
 
 
+def estimate(problem: Problem) -> Order:
+    """The best order that a short search finds. Its width says how hard the diagram will be."""
+    orders = []
+    for order in Planner(problem).orders(QUICK_EFFORT):
+        orders.append(order)
+        if order.width <= NARROW:
+            break
+    return min(orders, key=lambda order: order.log_size)
+
+
 class Planner:
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
@@ -42,22 +49,36 @@ class Planner:
 
     def quick(self) -> list[int]:
         """An order that costs about one pass over the program."""
-        links = self._links(QUICK_EFFORT)
-        return self._choices(links, _depth_first(links))
+        links = self._links(BUNDLE, QUICK_EFFORT)
+        return self._choices(links, depth_first(links))
 
-    def candidates(self, effort: int = FULL_EFFORT) -> list[Order]:
-        """Several different orders, the most promising first."""
-        links = self._links(effort)
-        nets = _nets(links)
-        schedules = [_depth_first(links)]
-        if len(links.gates) > len(links.cycles):
-            schedules += [_by_depth(links), _greedy(links, nets, 1), _greedy(links, nets, -1)]
-        orders = [Order(self._choices(links, s), *_measure(s, nets)) for s in schedules]
-        orders.sort(key=lambda order: order.log_size, reverse=True)
-        return list({tuple(order.choices): order for order in orders}.values())[::-1]
+    def candidates(self) -> list[Order]:
+        """Different orders from a full search, the most promising first."""
+        distinct: dict[tuple[int, ...], Order] = {}
+        for order in sorted(self.orders(FULL_EFFORT), key=lambda order: order.log_size):
+            distinct.setdefault(tuple(order.choices), order)
+        return list(distinct.values())
 
-    def _links(self, effort: int) -> Links:
-        return Links(self._problem.program, self.components, self._problem.observed, effort)
+    def orders(self, effort: int) -> Iterator[Order]:
+        """The order of each kind of schedule, the cheapest to find first."""
+        links = self._links(BUNDLE, effort)
+        nets = find_nets(links)
+
+        def order(schedule: Schedule) -> Order:
+            return Order(self._choices(links, schedule), *measure(schedule, nets))
+
+        yield order(depth_first(links))
+        yield order(by_depth(links))
+        yield order(greedy(links, nets, newest=True))
+        if not links.cycles:  # bundles that share atoms look wider than they are
+            links = self._links(1, effort)
+        links.coarsen()
+        nets = find_nets(links)
+        for newest in (True, False):
+            yield order(greedy(links, nets, newest))
+
+    def _links(self, bundle: int, effort: int) -> Links:
+        return Links(self._problem.program, self.components, self._problem.observed, bundle, effort)
 
     def _choices(self, links: Links, schedule: Schedule) -> list[int]:
         met = (links.gates[gate][place].choices for gate, place in schedule)
@@ -76,151 +97,3 @@ class Planner:
             for atom in atoms
             if atom in program.outcomes
         }
-
-
-def estimate(problem: Problem) -> Order:
-    """The best order that a short search finds. Its width says how hard the diagram will be."""
-    return Planner(problem).candidates(QUICK_EFFORT)[0]
-
-
-class _Readiness:
-    """Tells which gates have had all their users scheduled."""
-
-    def __init__(self, links: Links) -> None:
-        self._depth = links.depths.__getitem__
-        self._users = _users(links)
-        self.roots = sorted(
-            (gate for gate in range(len(links.gates)) if not self._users[gate]), key=self._depth
-        )
-
-    def after(self, link: Link) -> list[Gate]:
-        """The gates that scheduling this link frees, the deepest first."""
-        freed = []
-        for gate in link.uses:
-            self._users[gate] -= 1
-            if not self._users[gate]:
-                freed.append(gate)
-        return sorted(freed, key=self._depth, reverse=True) if len(freed) > 1 else freed
-
-
-def _users(links: Links) -> Counter[Gate]:
-    return Counter(chain.from_iterable(link.uses for gate in links.gates for link in gate))
-
-
-def _depth_first(links: Links) -> Schedule:
-    """Finish what a link alone needs before the next link: right for trees and chains."""
-    readiness = _Readiness(links)
-    schedule = []
-    stack = [(gate, 0) for gate in readiness.roots]
-    while stack:
-        gate, place = step = stack.pop()
-        schedule.append(step)
-        if place + 1 < len(links.gates[gate]):
-            stack.append((gate, place + 1))
-        for freed in readiness.after(links.gates[gate][place]):
-            stack.append((freed, 0))
-    return schedule
-
-
-def _by_depth(links: Links) -> Schedule:
-    """Layer by layer: right for programs that step through time."""
-    gates = sorted(range(len(links.gates)), key=links.depths.__getitem__, reverse=True)
-    return [(gate, place) for gate in gates for place in range(len(links.gates[gate]))]
-
-
-type Net = tuple[str, int]
-"""Something that several links share, and that a diagram must remember between them."""
-
-
-def _nets(links: Links) -> dict[Step, list[int]]:
-    """The nets of each link, numbered.
-
-    Operands that serve only one gate are accumulated, so while they wait they count as that gate.
-    """
-    users = _users(links)
-    parents = {
-        link.uses[0]: gate
-        for gate, own in enumerate(links.gates)
-        for link in own
-        if len(link.uses) == 1 and users[link.uses[0]] == 1 and not link.choices and not link.ties
-    }
-    numbers: dict[Net, int] = {}
-    nets = {}
-    for gate, own in enumerate(links.gates):
-        checkpoint()
-        heads = [("gate", gate), *([("gate", parents[gate])] if gate in parents else [])]
-        for place, link in enumerate(own):
-            shared = [
-                *heads,
-                *(("gate", used) for used in link.uses if used not in parents),
-                *(("choice", choice) for choice in dict.fromkeys(link.choices)),
-                *(("atom", atom) for atom in link.ties),
-            ]
-            nets[gate, place] = [numbers.setdefault(net, len(numbers)) for net in shared]
-    return nets
-
-
-def _measure(schedule: Schedule, nets: dict[Step, list[int]]) -> tuple[int, float]:
-    """A schedule's width and the logarithm of its size."""
-    first: dict[int, int] = {}
-    last: dict[int, int] = {}
-    for time, step in enumerate(schedule):
-        for net in nets[step]:
-            first.setdefault(net, time)
-            last[net] = time
-    changes = [0] * (len(schedule) + 1)
-    for net, time in first.items():
-        changes[time] += 1
-        changes[last[net]] -= 1
-    widths = list(accumulate(changes))
-    widest = max(widths)
-    return widest, widest + math.log2(sum(2.0 ** (width - widest) for width in widths))
-
-
-def _greedy(links: Links, nets: dict[Step, list[int]], recency: int) -> Schedule:
-    """Take the link that widens the cut least; of equals, the oldest (1) or newest (-1)."""
-    readiness = _Readiness(links)
-    members: dict[int, set[Step]] = {}
-    for step, shared in nets.items():
-        for net in shared:
-            members.setdefault(net, set()).add(step)
-    opened: set[int] = set()
-    ready: set[Step] = set()
-    queue: list[tuple[int, int, int, Step]] = []
-    schedule: Schedule = []
-
-    def offer(steps: Iterable[Step]) -> None:
-        for step in steps:
-            growth = sum((net not in opened) - (len(members[net]) == 1) for net in nets[step])
-            touches = not opened.isdisjoint(nets[step])
-            rank = recency * len(schedule) if touches else len(nets) - links.depths[step[0]]
-            heapq.heappush(queue, (not touches, growth if touches else 0, rank, step))
-
-    def release(gates: Iterable[Gate]) -> None:
-        for gate in gates:
-            count = 1 if gate in links.cycles else len(links.gates[gate])
-            steps = [(gate, place) for place in range(count)]
-            ready.update(steps)
-            offer(steps)
-
-    release(readiness.roots)
-    while queue:
-        gate, place = step = heapq.heappop(queue)[-1]
-        if step not in ready:
-            continue
-        checkpoint()
-        ready.remove(step)
-        schedule.append(step)
-        changed = []
-        for net in nets[step]:
-            members[net].remove(step)
-            if net not in opened or len(members[net]) == 1:
-                changed.append(net)
-            opened.add(net)
-        if gate in links.cycles and place + 1 < len(links.gates[gate]):
-            ready.add((gate, place + 1))  # a cycle's links keep the order of its sweep
-            offer([(gate, place + 1)])
-        for net in changed:
-            offer(members[net] & ready)
-        release(readiness.after(links.gates[gate][place]))
-    return schedule

@@ -1,11 +1,13 @@
 """Sums of array rows in a fixed pattern, prepared once. None of them subtracts."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from hybrid.engines.protocol import Floats
 
-type Indices = NDArray[np.intp]
+type Indices = NDArray[np.signedinteger[Any]]
 
 
 class KeyedSum:

@@ -14,14 +14,16 @@ GROWTH = 3.0
 
 
 def sweep(graph: Graph, effort: int) -> list[int]:
-    """The best of several greedy sweeps. The search stops at `effort` steps, or when it has cost
-    a fraction of what building the diagram will."""
+    """The best of several greedy sweeps.
+
+    The search stops after `effort` steps, or once it has cost a fraction of what building will.
+    """
     rng = random.Random(0)
     size = len(graph) + sum(map(len, graph))
     best = _greedy(graph, _farthest(graph, _farthest(graph, 0)), rng, 0)
     lowest = _cost(graph, best)
     latest, spent = best, size
-    while spent < min(effort, lowest / 20):
+    while spent < min(effort, lowest / 2):
         checkpoint()
         start = latest[-1] if rng.random() < 0.3 else rng.randrange(len(graph))
         latest = _greedy(graph, start, rng, rng.choice([0, 0.5, 1.5]))
@@ -31,7 +33,7 @@ def sweep(graph: Graph, effort: int) -> list[int]:
     return best
 
 
-def frontier_sizes(graph: Graph, order: Sequence[int]) -> list[int]:
+def _frontier_sizes(graph: Graph, order: Sequence[int]) -> list[int]:
     """After each vertex, how many of those passed have a neighbour still to come."""
     places = {vertex: place for place, vertex in enumerate(order)}
     leaving = [0] * len(order)
@@ -44,7 +46,7 @@ def frontier_sizes(graph: Graph, order: Sequence[int]) -> list[int]:
 
 
 def _cost(graph: Graph, order: Sequence[int]) -> float:
-    return sum(GROWTH ** min(size, 200) for size in frontier_sizes(graph, order))
+    return sum(GROWTH ** min(size, 200) for size in _frontier_sizes(graph, order))
 
 
 def _farthest(graph: Graph, start: int) -> int:

@@ -1,8 +1,8 @@
 """Builds a problem's diagrams, trying a cheap order and a small manager before dearer ones."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 from hybrid import job
 from hybrid.engines.bdd.builder import Builder
@@ -11,13 +11,21 @@ from hybrid.engines.bdd.manager import Manager, OutOfNodes
 from hybrid.engines.bdd.order import Planner
 from hybrid.engines.protocol import EngineName, Problem
 from hybrid.errors import LimitError
-from hybrid.ground.program import GroundProgram, Literal
+from hybrid.ground.program import Atom, GroundProgram, Literal
 
-BYTES_PER_NODE = 64
-"""With a node's share of the manager's tables, and of the arrays that it is flattened to."""
+FEASIBLE = 22
+"""An order's `log_size` up to which it is built without trying others."""
 
-type Arrangement = Callable[[list[int], list[list[int]]], Layout]
+type Arrangement = Callable[[list[int], list[list[Atom]]], Layout]
 """Makes the layout from an order of the choices and the program's components."""
+
+
+class _Attempt(NamedTuple):
+    order: list[int]
+    budget: int | None
+    """Nodes that may be made, or None for all that memory holds."""
+    cache: int
+    """Operations to remember. Too few make the work exponential; many take time to set up."""
 
 
 class Workshop:
@@ -28,8 +36,9 @@ class Workshop:
         self._engine = engine
         self._arrange = arrange
         self._planner = Planner(problem)
-        self._attempts = self._plan()
-        self._attempt = next(self._attempts)
+        self._size = _size(problem.program)
+        self._modest = 100_000 + 30 * self._size
+        self._attempts = [_Attempt(self._planner.quick(), self._modest, min(self._modest, 1 << 20))]
         self._builder: Builder[Any] | None = None
         self._lock = threading.Lock()
 
@@ -38,53 +47,48 @@ class Workshop:
         with self._lock:
             while True:
                 try:
-                    self._builder = self._builder or self._start(*self._attempt)
+                    self._builder = self._builder or self._start(self._attempts[0])
                     with self._builder.manager.working():
                         return work(self._builder)
                 except OutOfNodes:
                     self._builder = None
-                attempt = next(self._attempts, None)
-                if attempt is None:
+                if self._attempts[0].budget is None:
                     raise LimitError(
                         f"the decision diagram needs more than {job.memory_limit() >> 20} MB",
                         hint="`hybrid bounds` and `hybrid sample --estimate` need far less",
                     )
-                self._attempt = attempt
+                self._attempts = self._attempts[1:] or self._searched_attempts()
 
-    def _plan(self) -> Iterator[tuple[list[int], int | None]]:
-        """Orders, each with its budget of nodes; None is for all that memory allows."""
-        program = self._problem.program
-        modest = 200_000 + 30 * _size(program)
-        yield self._planner.quick(), modest
+    def _searched_attempts(self) -> list[_Attempt]:
         with job.stage("order") as sizes:
             orders = self._planner.candidates()
-            sizes.append(f"width {orders[0].width}")
-        if len(orders) > 1:  # widths overlook determinism, so let the orders prove themselves
-            for order in orders:
-                yield order.choices, 5 * modest
-        yield orders[0].choices, None
+            best = orders[0]
+            sizes.append(f"width {best.width}")
+        last = _Attempt(best.choices, None, 1 << min(25, max(22, round(best.log_size) + 7)))
+        if best.log_size <= FEASIBLE or len(orders) == 1:
+            return [last]
+        # Widths overlook determinism, so an order that looks hopeless may still be good.
+        return [*(_Attempt(order.choices, 5 * self._modest, 1 << 21) for order in orders), last]
 
-    def _start(self, order: list[int], budget: int | None) -> Builder[Any]:
+    def _start(self, attempt: _Attempt) -> Builder[Any]:
         components = self._planner.components
-        layout = self._arrange(order, components)
-        builder = Builder(self._manager(layout, budget), layout)
+        layout = self._arrange(attempt.order, components)
+        builder = Builder(self._manager(layout, attempt), layout)
         with builder.manager.working():
             builder.define(components, (*self._problem.queries, *self._problem.observed))
         return builder
 
-    def _manager(self, layout: Layout, budget: int | None) -> Manager[Any]:
-        program = self._problem.program
-        own = sum(variable.choice < len(program.choices) for variable in layout.variables)
-        small = own <= 12 and _size(program) * 2 ** (own / 2) <= 2_000
+    def _manager(self, layout: Layout, attempt: _Attempt) -> Manager[Any]:
+        choices = len(self._problem.program.choices)
+        own = sum(variable.choice < choices for variable in layout.variables)
+        small = own <= 12 and self._size * 2 ** (own / 2) <= 2_000
         if self._engine == "pyeda" or (self._engine != "bdd" and small):
             from hybrid.engines.bdd.pyeda_manager import PyedaManager
 
             return PyedaManager(len(layout.variables))
         from hybrid.engines.bdd.oxidd_manager import OxiddManager
 
-        most = min(job.memory_limit() // BYTES_PER_NODE, 1 << 30)
-        nodes = min(most, budget or most)
-        return OxiddManager(len(layout.variables), nodes, min(nodes // 4, 1 << 22))
+        return OxiddManager(len(layout.variables), attempt.budget, attempt.cache)
 
 
 def _size(program: GroundProgram) -> int:
