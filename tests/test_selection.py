@@ -1,0 +1,71 @@
+"""Which engine `auto` takes, and that it says so."""
+
+import math
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from hybrid import job
+from hybrid.engines.compiler import compile_problem
+from hybrid.errors import LimitError
+from tests import structures
+from tests.engine_checks import close
+
+
+def ask(problem, evidence, engine="auto", memory_limit=None):
+    """The marginals, and the last thing said about the engine."""
+    said = []
+    token = job.current_job.set(job.Job(memory_limit, on_report=said.append))
+    try:
+        result = compile_problem(problem, engine).marginals(problem.program.weights, evidence)
+    finally:
+        job.current_job.reset(token)
+    return result, [line for line in said if line.startswith("engine: ")][-1]
+
+
+def test_a_small_model_loads_neither_numpy_nor_goatd():
+    script = """
+import sys
+from hybrid.engines.compiler import compile_problem
+from tests.worlds import random_problem
+for problem in map(random_problem, range(30)):
+    compile_problem(problem).marginals(problem.program.weights, {})
+assert not {"numpy", "goatd"} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, cwd=Path(__file__).parents[1])
+
+
+def test_a_grid_goes_to_the_tree_and_always_gives_the_same_bits():
+    result, said = ask(structures.grid(14), {})
+    assert said.startswith("engine: tree")
+    assert ask(structures.grid(14), {}) == (result, said)
+
+
+@pytest.mark.parametrize("wanted", [16, 40])
+def test_a_threshold_goes_to_a_diagram(wanted):
+    result, said = ask(structures.at_least(wanted, 90), {})
+    assert said.startswith("engine: bdd")
+    expected = sum(math.comb(90, heads) for heads in range(wanted, 91)) / 2**90
+    assert result.probabilities == close([expected])
+
+
+def test_findings_that_are_absent_cost_the_tree_nothing():
+    problem = structures.diagnosis(random.Random(0), diseases=60, findings=120)
+    evidence = {finding: number < 8 for number, finding in enumerate(problem.observed)}
+    assert ask(problem, evidence)[1].startswith("engine: tree")
+
+    rules = problem.program.rules
+    absent = dict.fromkeys(problem.observed, False)
+    result, _ = ask(problem, absent)
+    for disease, probability in zip(problem.queries, result.probabilities, strict=True):
+        silent = 0.1 * 0.5 ** sum(disease in body for f in absent for body in rules[f])
+        assert probability == close(silent / (silent + 0.9))
+
+
+def test_a_model_too_hard_for_both_says_what_to_try():
+    problem = structures.diagnosis(random.Random(0), diseases=60, findings=120)
+    with pytest.raises(LimitError, match=r"hybrid bounds.*hybrid sample --estimate"):
+        ask(problem, dict.fromkeys(problem.observed, True), memory_limit=4 << 20)

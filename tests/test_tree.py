@@ -1,0 +1,180 @@
+"""The junction tree, against enumeration, the BDD engine and closed forms."""
+
+import math
+import random
+from itertools import product
+
+import numpy as np
+import pytest
+
+from hybrid import job
+from hybrid.engines.compiler import compile_problem
+from hybrid.engines.protocol import Problem
+from hybrid.engines.tree.levels import LevelMaps, order_count, orders
+from hybrid.engines.tree.limits import NeedsDiagram
+from hybrid.engines.tree.search import TreeSearch
+from hybrid.errors import LimitError
+from tests import structures
+from tests.engine_checks import check_every_method, close
+from tests.worlds import Builder, Oracle, random_evidence, random_problem
+
+
+def tree(problem, known=None):
+    """The tree alone, with no diagram to fall back on."""
+    search = TreeSearch(problem, known or {})
+    search.improve()
+    return search.build()
+
+
+def variable_sizes(problem):
+    network = TreeSearch(problem, {}).network
+    return sorted(network.sizes[v] for v in {v for f in network.factors for v in f.scope})
+
+
+@pytest.mark.parametrize("engine", ["tree", "auto"])
+def test_every_method_agrees_with_enumeration(engine):
+    for seed in range(1000, 1080):
+        problem = random_problem(seed)
+        check_every_method(compile_problem(problem, engine), problem, seed, cases=3)
+
+
+def test_unsimplified_programs_with_evidence_built_in():
+    answered = 0
+    for seed in range(300):
+        problem, rng = random_problem(seed), random.Random(seed)
+        evidence = random_evidence(rng, problem)
+        known = {atom: value for atom, value in evidence.items() if rng.random() < 0.7}
+        total, expected = Oracle(problem).marginals(problem.program.weights, evidence)
+        try:
+            result = tree(problem, known).marginals(problem.program.weights, evidence)
+        except NeedsDiagram:
+            continue
+        answered += 1
+        assert math.exp(result.log_evidence) == close(total)
+        assert not total or result.probabilities == close(expected)
+    assert answered > 285
+
+
+def test_small_networks_agree_with_enumeration():
+    for seed in range(25):
+        problem = structures.bayesian_network(random.Random(seed), nodes=4, most_worlds=300).problem
+        check_every_method(tree(problem), problem, seed, cases=3)
+
+
+@pytest.mark.parametrize("make", [structures.tangle, structures.wide_rules])
+def test_larger_programs_agree_with_diagrams(make):
+    for seed in range(25):
+        rng = random.Random(seed)
+        problem = make(rng)
+        weights, evidence = problem.program.weights, random_evidence(rng, problem)
+        signs = {atom: np.array([2 * value - 1, 0], np.int8) for atom, value in evidence.items()}
+        ours, theirs = tree(problem), compile_problem(problem, "bdd")
+        for method in "batch_marginals", "gradient":
+            found, expected = (
+                getattr(engine, method)(np.array(weights)[:, None], signs)
+                for engine in (ours, theirs)
+            )
+            assert np.exp(found.log_evidence) == close(np.exp(expected.log_evidence))
+            possible = expected.log_evidence > -math.inf
+            assert found.values[:, possible] == close(expected.values[:, possible])
+
+
+def test_the_nodes_of_a_network_become_its_variables():
+    for seed in range(30):
+        problem, sizes = structures.bayesian_network(random.Random(seed), nodes=25)
+        assert variable_sizes(problem) == sorted(sizes)
+
+
+def test_a_long_chain_takes_few_steps_and_does_not_underflow():
+    model = structures.hidden_chain(2000)
+    compiled = tree(model.problem)
+    result = compiled.marginals(model.problem.program.weights, model.evidence)
+    assert len(compiled._plan.steps) < 80
+    assert result.log_evidence == close(model.log_evidence)
+    assert result.probabilities[-1] == close(model.last_state)
+
+
+def test_a_wide_noisy_or_is_linear():
+    builder = Builder()
+    causes = [builder.coin(0.5) for _ in range(3000)]
+    effect = builder.atom(*[(cause, builder.coin(0.5)) for cause in causes])
+    problem = Problem(builder.program(), tuple(causes), (effect,))
+    compiled = tree(problem)
+    result = compiled.marginals(problem.program.weights, {effect: False})
+    assert compiled._plan.work < 100 * len(causes)
+    assert result.log_evidence == close(len(causes) * math.log(0.75))
+    assert result.probabilities == close([1 / 3] * len(causes))
+
+
+def test_a_cell_far_below_its_neighbours_is_kept():
+    builder = Builder()
+    odd = builder.coin(0.5)
+    signs = [builder.atom([odd, builder.coin(1e-10)], [-odd, builder.coin(0.5)]) for _ in range(99)]
+    proof = builder.atom([odd, builder.coin(0.5)])
+    problem = Problem(builder.program(), (odd,), (*signs, proof))
+    compiled, weights = tree(problem), problem.program.weights
+    evidence = dict.fromkeys(problem.observed, True)
+    expected = 99 * math.log(1e-10) + math.log(0.25)
+    assert compiled.marginals(weights, evidence) == (close(expected), [1])
+    assert not compiled.sample(weights, evidence, 20, np.random.default_rng(0))[0].any()
+    assert compiled.best_world(weights, evidence).picks[0] == 0
+
+
+def loop(cause):
+    builder = Builder()
+    start, first, second = builder.coin(cause), builder.atom(), builder.atom()
+    builder.rule(first, start)
+    builder.rule(first, second, builder.coin(0.7))
+    builder.rule(second, first, builder.coin(0.3))
+    return Problem(builder.program(), (first, second), (start, first))
+
+
+@pytest.mark.parametrize("power", [*range(1, 21), 200])
+def test_cancellation_never_reaches_the_result(power):
+    problem = loop(10.0**-power)
+    result = compile_problem(problem, "tree").marginals(problem.program.weights, {})
+    assert result.probabilities == close([10.0**-power, 0.3 * 10.0**-power])
+
+
+def test_signed_tables_know_a_true_zero():
+    problem = loop(0.4)
+    (start, first), weights = problem.observed, problem.program.weights
+    compiled = tree(problem)
+    assert compiled.marginals(weights, {start: False}).probabilities == [0, 0]
+    assert compiled.marginals(weights, {start: False, first: True}).log_evidence == -math.inf
+
+
+def test_level_tables_have_a_cell_for_each_weak_order():
+    assert list(map(order_count, range(7))) == [1, 3, 11, 51, 299, 2163, 18731]
+
+    def weak_order(levels, top):
+        ranks = sorted({0, top, *levels})
+        return tuple(map(ranks.index, (*levels, top)))
+
+    def cells(atoms, kept):
+        places, top = orders(atoms)
+        return list(map(weak_order, places[kept].T.tolist(), top.tolist()))
+
+    assert set(cells(4, range(4))) == {weak_order(x, 5) for x in product(range(6), repeat=4)}
+    numbers = np.arange(order_count(4))[:, None]
+    smaller = cells(4, range(4))
+    for gone in range(5):
+        targets = LevelMaps().spread(numbers, ((5, gone),))[:, 0]
+        assert [smaller[t] for t in targets] == cells(5, [p for p in range(5) if p != gone])
+
+
+def test_an_empty_batch_has_no_columns():
+    problem = loop(0.4)
+    evidence = {problem.observed[0]: np.zeros(0, np.int8)}
+    result = tree(problem).batch_marginals(np.array(problem.program.weights)[:, None], evidence)
+    assert result.values.shape == (2, 0)
+
+
+def test_tables_that_do_not_fit_are_refused():
+    problem = structures.grid(14)
+    token = job.current_job.set(job.Job(memory_limit=200_000))
+    try:
+        with pytest.raises(LimitError, match=r"hybrid bounds.*hybrid sample --estimate"):
+            compile_problem(problem, "tree").marginals(problem.program.weights, {})
+    finally:
+        job.current_job.reset(token)
