@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from hybrid import job
 from hybrid.engines.bdd.compiled import CompiledBdd
-from hybrid.engines.bdd.workshop import BYTES_PER_NODE
+from hybrid.engines.bdd.oxidd_manager import BYTES_PER_NODE
 from hybrid.engines.protocol import (
     BatchResult,
     Compiled,
