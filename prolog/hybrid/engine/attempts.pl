@@ -46,7 +46,7 @@ not_escaped :-
     ).
 
 caught(Signal, Signal) :-
-    \+ \+ memberchk(Signal, [uncertain, retry, loops(_), repeats(_)]),
+    \+ \+ memberchk(Signal, [uncertain, loops(_), loops_in(_, _), repeats(_)]),
     !,
     set_run_field(escaped, false).
 caught(Signal, _) :-
@@ -65,7 +65,8 @@ undoable(Traits, Goal, Undoable) :-
 
 %!  give_up(+Outcome, +Goal, +Home) is det.
 %   Have Goal's predicate interpreted from now on, for the reason that attempt/5 gave.
-give_up(retry, _, _).
+give_up(loops_in(Home, Looping), _, _) :-
+    promote(Looping, Home, loops).
 give_up(uncertain, Goal, Home) :-
     promote(Goal, Home, uncertain).
 give_up(repeats(_), Goal, Home) :-

@@ -256,7 +256,7 @@ opaque(Goal, in(Module, At, Order, _)) -->
 % One proof at a time. A recursion that turns out to loop gives each answer once instead.
 in_order(Goal, Home, Clauses, In) -->
     { In = in(_, At, ordered(How, Ancestry), _) },
-    (   { promoted(Goal, Home, loops) ; How == distinct, Ancestry = ancestry(3, _) }
+    (   { answers_once(Goal, Home) ; How == distinct, Ancestry = ancestry(3, _) }
     ->  { complete_atoms(Goal, Home, Clauses, At, Answers), member(Atom-Goal, Answers) },
         add_literal(Atom)
     ;   { Ancestry = ancestry(0, _) }
@@ -270,7 +270,7 @@ in_order(Goal, Home, Clauses, In) -->
         )
     ;   { count_step(Goal, At),
           catch(descend(Ancestry, Goal, At, Below), hybrid_signal(loops(_)),
-                ( promote(Goal, Home, loops), throw(hybrid_signal(retry)) )) },
+                throw(hybrid_signal(loops_in(Home, Goal)))) },
         resolve(Clauses, Goal, Home, ordered(How, Below), _)
     ).
 

@@ -2,7 +2,7 @@
           [ route/4,                    % +Goal, +Module, ?At, -Route
             certain_traits/3,           % +Goal, +Module, -Traits
             promote/3,                  % +Goal, +Module, +Why
-            promoted/3,                 % +Goal, ?Module, ?Why
+            answers_once/2,             % +Goal, +Home
             predicate_route/6,          % +Kind, +Goal, +Module, +Home, ?At, -Route
             interpreted_route/3,        % +Goal, +Home, -Route
             program_changed/1,          % +What
@@ -123,7 +123,6 @@ leaf_trait(defined(Home, Kind), Goal, Module, Trait) :-
     ).
 
 %!  promote(+Goal, +Home, +Why) is det.
-%!  promoted(+Goal, ?Home, ?Why) is nondet.
 %   For the rest of this grounding, Goal's predicate is interpreted. Why is `uncertain`, `loops`
 %   or `repeats`, or `calls_looping` for one that only calls a predicate that loops.
 promote(Goal, Home, Why) :-
@@ -133,6 +132,16 @@ promote(Goal, Home, Why) :-
     ->  true
     ;   assertz(promoted(Head, Home, Why)),
         retractall(known_route(Head, _, _, _))
+    ).
+
+%!  answers_once(+Goal, +Home) is semidet.
+%   Goal's predicate loops or is declared tabled, so even findall/3 gets each answer only once.
+answers_once(Goal, Home) :-
+    (   promoted(Goal, Home, loops)
+    ->  true
+    ;   is_model(Home)
+    ->  \+ \+ setting(Home, tabled(Goal))
+    ;   predicate_property(Home:Goal, tabled)
     ).
 
 %!  program_changed(+What) is det.
