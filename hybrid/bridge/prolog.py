@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hybrid import errors
+from hybrid.bridge import precompiled
 from hybrid.errors import HybridError, InstallationError, ParseError, Position
 from hybrid.job import Cancelled, checkpoint, current_job, memory_limit
 
@@ -30,7 +31,7 @@ def _start() -> Any:
             hint="install it (conda install -c conda-forge swi-prolog), then run "
             "`pip install --force-reinstall --no-cache-dir janus-swi`",
         ) from None
-    janus.query_once("use_module(File, [])", {"File": str(PACK / "prolog/hybrid/bridge.pl")})
+    precompiled.load(janus, PACK / "prolog/hybrid/bridge.pl")
     return janus
 
 

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from hybrid import files
+from hybrid.bridge.precompiled import quoted
 from hybrid.bridge.prolog import PACK
 from hybrid.cli.command import plain_app
 from hybrid.cli.terminal import Terminal, run_and_exit
@@ -50,13 +51,9 @@ def _forwarding_file() -> list[str]:
         "% Written by `hybrid install-pack`.\n",
         ":- module(hybrid_pack, []).\n:- encoding(utf8).\n",
         ":- multifile hybrid_python:package_directory/1.\n",
-        *(f"hybrid_python:package_directory({_quoted(path)}).\n" for path in directories),
-        f":- reexport({_quoted(str(PACK / 'prolog/hybrid.pl'))}).\n",
+        *(f"hybrid_python:package_directory({quoted(path)}).\n" for path in directories),
+        f":- reexport({quoted(str(PACK / 'prolog/hybrid.pl'))}).\n",
     ]
-
-
-def _quoted(text: str) -> str:
-    return "'" + text.replace("\\", "\\\\").replace("'", "\\'").replace("\n", "\\n") + "'"
 
 
 def _try(swipl: str) -> None:
