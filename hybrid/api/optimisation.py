@@ -1,7 +1,45 @@
 """The best world, assignment and decisions."""
 
-from hybrid.api.base import ProgramBase
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from hybrid.api.base import Goals, Observations, ProgramBase
+from hybrid.engines.protocol import EngineName
+
+if TYPE_CHECKING:
+    from hybrid.tasks.optimisation.results import BestWorld
 
 
 class Optimisation(ProgramBase):
-    pass
+    def mpe(
+        self, queries: Goals = None, evidence: Observations = None, **options: Any
+    ) -> "BestWorld":
+        """The most probable world. The options are those of `best_worlds`."""
+        return self.best_worlds(1, queries, evidence, **options)[0]
+
+    def best_worlds(
+        self,
+        count: int,
+        queries: Goals = None,
+        evidence: Observations = None,
+        *,
+        free_queries: bool = False,
+        full: bool = False,
+        params: Mapping[str, Any] | None = None,
+        engine: EngineName = "auto",
+        timeout: float | None = None,
+    ) -> "list[BestWorld]":
+        """The most probable worlds in which the evidence and the queries hold, the best first.
+
+        Each gives the heads of the probabilistic clauses, and if `full` the other atoms too. With
+        `free_queries`, the queries need not hold, and each world says whether they do.
+        """
+        from hybrid.tasks.optimisation.worlds import best_worlds
+
+        def work() -> "list[BestWorld]":
+            grounding = self._ground(queries, evidence, params, names=True)
+            return best_worlds(
+                grounding, count, free_queries=free_queries, full=full, engine=engine
+            )
+
+        return self._run(work, timeout)
