@@ -35,6 +35,12 @@ asyncio.run(main(*sys.argv[1:]))
 os._exit(0)  # rattler's threads can outlive the interpreter
 """
 
+# Importing janus reads these from source, which takes a third of a small model's time.
+PRECOMPILE = """
+import janus_swi as janus
+janus.query_once("use_module(library(error)), findall(_F, source_file(_F), _Files), qcompile(_Files)")
+"""
+
 
 def say(message: str) -> None:
     print(f"run: {message}", file=sys.stderr, flush=True)
@@ -72,6 +78,7 @@ def install_hybrid() -> None:
         SWIPL=str(ENVIRONMENT / "bin/swipl"),
         CFLAGS=CFLAGS,
     )
+    subprocess.run([str(ENVIRONMENT / "bin/python"), "-c", PRECOMPILE], check=True)
 
 
 def pip(python: str, *arguments: str, **variables: str) -> None:
