@@ -14,6 +14,7 @@ def hybrid_command():
             command, input=stdin, capture_output=True, encoding="utf-8", timeout=120, **options
         )
         assert "Traceback" not in done.stderr + done.stdout
+        assert "a fault in Hybrid itself" not in done.stderr
         return done
 
     return run

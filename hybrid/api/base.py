@@ -1,5 +1,6 @@
 """Loading a program, and the steps that all questions to it share."""
 
+import re
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Self
@@ -16,7 +17,7 @@ from hybrid.bridge.model import (
     text_source,
 )
 from hybrid.bridge.workers import run_job
-from hybrid.errors import HybridWarning
+from hybrid.errors import HybridWarning, InputError
 from hybrid.files import PathLike
 from hybrid.ground.grounding import Grounding
 from hybrid.job import Job
@@ -46,6 +47,10 @@ class ProgramBase:
         `trusted` program may call all of SWI-Prolog and load Python. `arguments` are what
         cmd_args/1 gives, and `libraries` are loaded as if by use_module. `memory_limit` is in bytes.
         """
+        if not isinstance(text, str) or re.fullmatch(r"[^%(\n]*\.(pl|problog)", text):
+            raise InputError(
+                f"a program's text is expected, not {text!r}", hint="use Program.from_file(path)"
+            )
         self._memory_limit = memory_limit
         self._sources = [*sources, *[text_source(text, "<text>")] * bool(text)]
 

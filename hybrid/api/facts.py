@@ -28,6 +28,8 @@ class Facts(ProgramBase):
         `probabilities` is one for each row, one for all, or the name of the frame's column that
         holds them. Without it the facts are certain. If a row is bad, none is added.
         """
+        if isinstance(rows, str | bytes):
+            raise InputError(f"the rows of {name} are one text", hint="put a lone value in a list")
         frame: Any = rows if hasattr(rows, "columns") else None
         if isinstance(probabilities, str):
             if frame is None or probabilities not in frame.columns:

@@ -1,6 +1,7 @@
 """A model that is loaded in Prolog, and the questions that it can be grounded for."""
 
 import os
+import re
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -101,6 +102,9 @@ class Model:
     @staticmethod
     def encode_question(question: Question) -> tuple[list[Any], list[Any]]:
         """The queries and the evidence, as prolog/hybrid/bridge.pl takes them."""
+        texts = [goal for goal in (*question.queries, *question.evidence) if isinstance(goal, str)]
+        for name in question.parameters.keys() - set(re.findall(r"\w+", " ".join(texts))):
+            raise InputError(f"there is a value for {name}, but no goal has that variable")
         parameters = [(name, encode(value)) for name, value in question.parameters.items()]
 
         def given(goal: Goal) -> Any:

@@ -1,6 +1,7 @@
 """Starting SWI-Prolog, and making requests of prolog/hybrid/bridge.pl."""
 
 import functools
+import sys
 import threading
 from pathlib import Path
 from typing import Any
@@ -31,6 +32,11 @@ def _start() -> Any:
             hint="install it (conda install -c conda-forge swi-prolog), then run "
             "`pip install --force-reinstall --no-cache-dir janus-swi`",
         ) from None
+    if sys.getfilesystemencoding() == "utf-8":  # as it is in the C locale, where Prolog's is not
+        janus.query_once(
+            "current_prolog_flag(encoding, utf8) -> true"
+            "; catch(setlocale(ctype, _, 'C.UTF-8'), error(_, _), true)"
+        )
     precompiled.load(janus, PACK / "prolog/hybrid/bridge.pl")
     return janus
 
@@ -47,7 +53,7 @@ def request(name: str, *arguments: Any) -> Any:
         janus().attach_engine()
         _thread.engine = _serve("prepare_thread", min(MAX_STACK_BYTES, memory_limit() // 2))
     if job:
-        job.interrupt = functools.partial(_serve, "cancel", _thread.engine)
+        job.interrupt = functools.partial(_serve_anywhere, "cancel", _thread.engine)
     checkpoint()
     return _serve(name, *arguments)
 
@@ -59,7 +65,7 @@ def load_module(file: str) -> None:
 
 def locate(at: int) -> Position | None:
     """Where the clause with this number starts. Any thread may ask, in a job or not."""
-    found = _serve("position", at) if at else []
+    found = _serve_anywhere("position", at) if at else []
     return Position(*found[0]) if found else None
 
 
@@ -68,8 +74,20 @@ def release_thread() -> None:
         janus().detach_engine()
 
 
+def _serve_anywhere(name: str, *arguments: Any) -> Any:
+    """On a thread that has no engine, janus's apply_once crashes the process."""
+    janus().attach_engine()
+    try:
+        return _serve(name, *arguments)
+    finally:
+        janus().detach_engine()
+
+
 def _serve(name: str, *arguments: Any) -> Any:
-    status, result = janus().apply_once("hybrid_bridge", "serve", name, list(arguments))
+    try:
+        status, result = janus().apply_once("hybrid_bridge", "serve", name, list(arguments))
+    except janus().PrologError as error:  # it holds a raw pointer, so it must not get out
+        raise HybridError(f"Prolog failed: {error}") from None
     if status == "ok":
         return result
     if status == "cancelled":

@@ -43,6 +43,10 @@ class _Worker:
         prolog.release_thread()
 
 
+def time_limit_error(seconds: float) -> TimeLimitError:
+    return TimeLimitError(f"timeout exceeded: no answer in {seconds:g} s", hint=INEXACT_HINT)
+
+
 def run_job[T](work: Callable[[], T], job: Job, timeout: float | None = None) -> T:
     """Do the work as a job. Within another job and with no timeout, it is a part of that one."""
     if current_job.get() and timeout is None:
@@ -61,8 +65,7 @@ def run_job[T](work: Callable[[], T], job: Job, timeout: float | None = None) ->
         job.cancel()
         worker.inbox.put(None)
         if isinstance(reason, queue.Empty):
-            message = f"timeout exceeded: no answer in {timeout:g} s"
-            raise TimeLimitError(message, hint=INEXACT_HINT) from None
+            raise time_limit_error(timeout or 0) from None
         raise
     _idle.append(worker)
     if isinstance(error, MemoryError):

@@ -1,6 +1,7 @@
 """What all the modes that take a model share: their options, loading, and output."""
 
 import inspect
+import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -12,9 +13,11 @@ import typer
 
 from hybrid import __version__, files
 from hybrid.bridge.model import MAX_RULES, Source, file_source, text_source
+from hybrid.bridge.workers import time_limit_error
+from hybrid.cli import MODES
 from hybrid.cli.terminal import Terminal, run_and_exit
 from hybrid.engines.protocol import EngineName
-from hybrid.errors import HybridError
+from hybrid.errors import HybridError, TimeLimitError
 
 if TYPE_CHECKING:
     from hybrid.api.program import Program
@@ -129,7 +132,12 @@ class Run:
 
     def job[T](self, work: Callable[[], T]) -> T:
         """Do the work within what is left of `-t`."""
-        return self.options.terminal.run(work, self.seconds_left())
+        try:
+            return self.options.terminal.run(work, self.seconds_left())
+        except TimeLimitError:
+            if self.seconds_left() != 0:
+                raise
+            raise time_limit_error(self.options.timeout) from None
 
     @cached_property
     def program(self) -> "Program":
@@ -161,8 +169,8 @@ def mode(
 
         def command(context: typer.Context, **values: Any) -> None:
             options = Options(**{name: values[name] for name in shared})
-            if not options.paths and sys.stdin.isatty():
-                context.fail("no model given")
+            if mistake := _mistake_in(options):
+                context.fail(mistake)
             settings = {parameter.name: values[parameter.name] for parameter in own}
             run_and_exit(
                 options.terminal,
@@ -179,6 +187,22 @@ def mode(
         return app
 
     return decorate
+
+
+def _mistake_in(options: Options) -> str | None:
+    if not options.paths:
+        return "no model given" if sys.stdin.isatty() else None
+    first = options.paths[0]
+    if not os.path.exists(first) and first != "-":
+        from hybrid.bridge.callbacks import closest
+
+        for meant in closest(first, list(MODES)):
+            return f"there is no file {first}; did you mean `hybrid {meant}`? A mode comes first."
+    if options.output and os.path.isfile(options.output):
+        for path in filter(os.path.isfile, options.paths):
+            if os.path.samefile(path, options.output):
+                return f"the output would overwrite {path}"
+    return None
 
 
 def plain_app() -> typer.Typer:

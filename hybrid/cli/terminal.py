@@ -1,6 +1,6 @@
 """What the command line says on stderr, and how the process ends."""
 
-import io
+import gc
 import os
 import signal
 import sys
@@ -22,9 +22,6 @@ class Terminal:
         self.memory_limit = memory_limit
         self._next_progress = time.monotonic() + QUIET_SECONDS
         self._showing_progress = False
-        for stream in (sys.stdout, sys.stderr):
-            if isinstance(stream, io.TextIOWrapper):
-                stream.reconfigure(encoding="utf-8", errors="replace")
 
     def run[T](self, work: Callable[[], T], timeout: float | None = None) -> T:
         job = Job(
@@ -62,7 +59,13 @@ class Terminal:
 def run_and_exit(terminal: Terminal, main: Callable[[], int]) -> NoReturn:
     """End at once with main's status: a worker may still be deep in native code."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    gc.set_threshold(200_000)  # a ground program is millions of tuples, and none is garbage
     try:
+        # UTF-8 in any locale, and buffered even under -u, where a short write would go unnoticed.
+        sys.stdout, sys.stderr = (
+            open(number, "w", encoding="utf-8", errors="replace", closefd=False)  # noqa: SIM115
+            for number in (1, 2)
+        )
         try:
             status = main()
         except HybridError as error:
@@ -77,4 +80,11 @@ def run_and_exit(terminal: Terminal, main: Callable[[], int]) -> NoReturn:
     except OSError as error:
         terminal.say(f"error: cannot write the output: {error.strerror}")
         status = 1
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        terminal.say(f"error: a fault in Hybrid itself: {error!r}")
+        terminal.say("hint: please report it, with what PYTHONDEVMODE=1 prints")
+        status = 70
+    sys.stderr.flush()
     os._exit(status)
