@@ -1,0 +1,113 @@
+"""The values of a table's cells: numbers as any locale writes them, and otherwise text."""
+
+import math
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from functools import cached_property
+
+from hybrid.errors import InputError
+from hybrid.formats.tables import Table
+
+type Value = str | int | float
+
+_GAPS = " '\u00a0\u202f\u2019"
+
+
+def _number_pattern(mark: str, grouping: str) -> re.Pattern[str]:
+    whole = rf"[1-9]\d{{0,2}}(?:[{grouping}{_GAPS}]\d{{3}})+|\d{{1,1000}}"
+    digits = rf"(?:{whole})(?:[{mark}]\d+)?|[{mark}]\d+"
+    return re.compile(rf"[-+\u2212]?(?:{digits})(?:[eE][-+]?\d{{1,3}})?(?:[{_GAPS}]?%)?", re.ASCII)
+
+
+_NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
+_PLAIN = {
+    ".": str.maketrans("\u2212", "-", f",%{_GAPS}"),
+    ",": str.maketrans("\u2212,", "-.", f".%{_GAPS}"),
+}
+_NOT_PLAIN = re.compile(r"[^-+.\deE\n]", re.ASCII)
+_AMONG_WORDS = re.compile(r"-?(?:0|[1-9]\d*)(?:[.,]\d+)?")
+"""Among words, 007 and 1e3 are names."""
+
+
+class Cells:
+    """Reads the columns of one table, which has one decimal mark."""
+
+    def __init__(self, table: Table, decimal: str | None = None) -> None:
+        self._table = table
+        self._decimal = decimal or (None if table.separator == ";" else self._plain_mark())
+
+    def values(self, index: int) -> Sequence[Value]:
+        """In a column of numbers, all are floats if one is."""
+        column = self._table.columns[index]
+        if (plain := self._plain_numbers(column)) is not None:
+            return plain
+        distinct = dict.fromkeys(column)
+        numeric = [cell for cell in distinct if _is_number(cell)]
+        if not numeric:
+            return column
+        has_words = len(numeric) < len(distinct) - ("" in distinct)
+        if has_words:
+            numeric = list(filter(_AMONG_WORDS.fullmatch, numeric))
+        numbers = {cell: self._number(cell, column) for cell in numeric}
+        if not has_words and float in map(type, numbers.values()):
+            numbers = {cell: float(Decimal(number)) for cell, number in numbers.items()}
+        return [numbers.get(cell, cell) for cell in column]
+
+    def _plain_mark(self) -> str | None:
+        """Where no cell has a comma, points are decimal."""
+        return None if any("," in "".join(column) for column in self._table.columns) else "."
+
+    def _plain_numbers(self, column: list[str]) -> Sequence[Value] | None:
+        """The usual column of numbers, without a look at each cell in Python."""
+        text = "\n".join(column)
+        if _NOT_PLAIN.search(text) or ("." in text and self._decimal != "."):
+            return None
+        for kind in (int, float):
+            try:
+                numbers = list(map(kind, column))
+            except ValueError:
+                continue
+            return numbers if kind is int or all(map(math.isfinite, numbers)) else None
+        return None
+
+    def _number(self, cell: str, column: list[str]) -> int | float:
+        marks = _marks(cell)
+        mark = marks[0]
+        if len(marks) > 1 and ("." in cell or "," in cell):
+            mark = self._decimal or self._evident_mark or self._default_mark(cell, column)
+        plain = cell.translate(_PLAIN[mark])
+        if cell.endswith("%"):
+            return float(Decimal(plain) / 100)
+        return int(plain) if plain.lstrip("+-").isdigit() else float(plain)
+
+    @cached_property
+    def _evident_mark(self) -> str | None:
+        """The mark of the cells that can be read in one way only, if they agree."""
+        found = {
+            marks[0]
+            for column in self._table.columns
+            for cell in set(column)
+            if len(marks := _marks(cell)) == 1
+        }
+        return found.pop() if len(found) == 1 else None
+
+    def _default_mark(self, cell: str, column: list[str]) -> str:
+        if self._table.separator == ";" and "," in cell:
+            return ","
+        if self._table.separator != ";" and "." in cell:
+            return "."
+        raise InputError(
+            f"{cell} may be a fraction or a number of thousands",
+            [self._table.position(column.index(cell))],
+            "name the decimal mark, as in csv_load(File, Name, [decimal(',')])",
+        )
+
+
+def _marks(cell: str) -> list[str]:
+    """The decimal marks under which the cell is a number."""
+    return [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(cell)]
+
+
+def _is_number(cell: str) -> bool:
+    return (cell[-1:].isdigit() or cell.endswith("%")) and bool(_marks(cell))
