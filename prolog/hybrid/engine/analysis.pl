@@ -94,6 +94,8 @@ host_qualified(Qualifier, Goal, in(Qualifier, Goal)).
 
 general_meaning('$chance'(_, _), _, choice) :- !.
 general_meaning('$choose'(_, _, _), _, choice) :- !.
+general_meaning('$logistic'(_, _, _), _, choice) :- !.
+general_meaning('$cpd'(Check), _, builtin(_, hybrid_cpd_parts:check(Check), [])) :- !.
 general_meaning('$lambda'(Lambda, Arguments, Goal), _,
                 builtin(_, hybrid_forms:lambda_goal(Lambda, Arguments, Goal), [])) :- !.
 general_meaning(Head, Module, Meaning) :-

@@ -1,6 +1,7 @@
 :- module(hybrid_choices,
           [ chance_literal/5,           % +Id, +Probability, +Head, +At, -Literal
             choice_literal/6,           % +Module, +Id, +Pick, +Instance, +At, -Literal
+            made_up_choice/5,           % +Key, +Probabilities, +Heads, +At, -First
             choice_of/2,                % +Atom, -Source
             found_choice/1              % -Choice
           ]).
@@ -47,6 +48,14 @@ choice_literal(Module, Id, Pick, Instance, At, Literal) :-
 choice_literal(Module, Id, Pick, Instance, At, Literal) :-
     copy_term_nat(Instance, Plain),
     choice_literal(Module, Id, Pick, Plain, At, Literal).
+
+%!  made_up_choice(+Key, +Probabilities, +Heads, +At, -First) is det.
+%   First is the atom of the first outcome of a choice that no clause declares.
+made_up_choice(Key, Probabilities, Heads, At, First) :-
+    (   known_choice(Key, First)
+    ->  true
+    ;   new_choice(Key, made_up, Probabilities, Heads, At, First)
+    ).
 
 known_choice(Key, First) :-
     run_field(answers, Answers),

@@ -2,6 +2,8 @@
           [ collected_list/3,           % +Items, ?List, -Literal
             reducers/5,                 % +After, +List, +Module, -Reducers, -Rewritten
             reduced_values/3,           % +Reducers, +Items, -Literal
+            states/4,                   % +Items, +Step, +Start, -States
+            merged/2,                   % +Found, -States
             by_findall/2                % +Goal, -Equivalent
           ]).
 :- autoload(library(apply), [exclude/3, foldl/4, foldl/5, maplist/3, maplist/4]).
@@ -42,6 +44,8 @@ collected_list(Items, List, Literal) :-
 matched(Value, [Next|Rest], Rest) :-
     \+ Value \= Next.
 
+%!  states(+Items, +Step, +Start, -States) is det.
+%   States has State-Literal for each state that Step(Value, Before, After) reaches from Start.
 states(Items, Step, Start, States) :-
     foldl(step(Step), Items, [Start-1], States).
 
@@ -60,6 +64,8 @@ successor(Step, Value, Present, State0-Reached, State-Literals) :-
         State = State0
     ).
 
+%!  merged(+Found, -States) is det.
+%   Found has State-Literals pairs, and States one State-Literal for each state among them.
 merged(Found, States) :-
     keysort(Found, Sorted),
     group_pairs_by_key(Sorted, Grouped),

@@ -10,6 +10,7 @@
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module('../builtins/arithmetic').
 :- use_module('../program/clauses').
+:- use_module('../program/rewrite', [helper_head/1]).
 :- use_module('../program/store').
 :- use_module('../syntax/positions').
 :- use_module('../syntax/values').
@@ -197,7 +198,7 @@ ground_program(-(Count, Rules, Choices, Variants, Names, Negations)) :-
     (   ( run_option(names(true)) ; noted(negated(_, _)) )      % a cycle's message needs them
     ->  run_field(names, NameTrie),
         findall(Atom-Text,
-                ( trie_gen(NameTrie, _:Term, Atom), Term \= '$any'(_), term_text(Term, Text) ),
+                ( trie_gen(NameTrie, _:Term, Atom), \+ helper_head(Term), term_text(Term, Text) ),
                 Names),
         findall(Literal-Place, ( noted(negated(Literal, At)), place(At, Place) ), Negations)
     ;   Names = [],

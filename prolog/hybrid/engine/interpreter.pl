@@ -3,6 +3,7 @@
             abolish_run_tables/0
           ]).
 :- use_module(library(lists), [append/3, member/2]).
+:- autoload('../program/cpd_logistic', [logistic_row/6]).
 :- use_module('../builtins/forms').
 :- use_module('../program/rewrite').
 :- use_module(analysis).
@@ -68,6 +69,10 @@ solve(call(Goal), In) --> !, opaque(Goal, In).
 solve('$choose'(Id, Pick, Instance), in(Module, At, _, _)) -->
     !,
     { choice_literal(Module, Id, Pick, Instance, At, Literal) },
+    add_literal(Literal).
+solve('$logistic'(Instance, Terms, Label), In) -->
+    !,
+    { arg(2, In, At), logistic_row(parent_answers(In), Instance, Terms, At, Label, Literal) },
     add_literal(Literal).
 solve('$shared'(Goal), In) --> { In = in(_, _, set, _) }, !, tabled_body(Goal, In).
 solve('$reduce'(Collect, After), In) --> !, reduce(Collect, After, In).
@@ -342,6 +347,14 @@ some_answer(Goal, in(Module, At, _, _), Literal) :-
         forall(reset(tabled_atom(Module, '$any'(Hash), clauses(true, At, Record, plain), At, _),
                      _, _),
                true)
+    ).
+
+parent_answers(In, Parent, Answers) :-
+    (   ground(Parent)
+    ->  some_answer(Parent, In, Literal),
+        Answers = [Parent-Literal]
+    ;   In = in(Module, At, _, _),
+        answers(Parent, Module, At, Answers)
     ).
 
 % On a certain condition this is Prolog's if-then-else, and otherwise (If, Then ; \+ If, Else).

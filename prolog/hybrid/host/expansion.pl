@@ -59,7 +59,8 @@ compiled(clause(Head, _), (:- discontiguous(Module:Name/Arity))) :-  % heads of 
     prolog_load_context(module, Default),
     strip_module(Default:Head, Module, Plain),
     functor(Plain, Name, Arity).
-compiled(clause(Head, Body), (Head :- hybrid_host:uncertain(Head, Body))).
+compiled(clause(Head, Body), (Head :- Compiled)) :-
+    ( helper_head(Head) -> Compiled = Body ; Compiled = hybrid_host:uncertain(Head, Body) ).
 
 :- multifile system:term_expansion/2.
 system:term_expansion(Clause, Clauses) :-

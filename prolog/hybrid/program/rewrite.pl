@@ -1,5 +1,6 @@
 :- module(hybrid_rewrite,
           [ core_clauses/3,             % +Clause, +Id, -Cores
+            helper_head/1,              % @Head
             inhibitor/2,                % +Head, -Inhibitor
             probabilistic_head/1        % @Head
           ]).
@@ -166,6 +167,12 @@ reserved(Head) :- compound(Head), compound_name_arity(Head, Name, Arity), odd_sh
 odd_shape('.', 2).
 odd_shape(_, 0).
 
+%!  helper_head(@Head) is semidet.
+%   Head's predicate is one that we made up, so the user is never shown its atoms.
+helper_head(Head) :-
+    functor(Head, Name, _),
+    ( Name == '$any' -> true ; atom(Name), sub_atom(Name, 0, _, _, '$branch_') ).
+
 %!  inhibitor(+Head, -Inhibitor) is det.
 %   Clauses for `\+Head` define Inhibitor, and Head is false where that holds.
 inhibitor(Head, Inhibitor) :-
@@ -242,7 +249,7 @@ keeps_variables_local(Goal) :-
     functor(Goal, Name, _),
     memberchk(Name, [ not, \+, forall, findall, all, all_or_none, bagof, setof, aggregate,
                       aggregate_all, =>, catch, ignore, subquery, maplist, foldl, include,
-                      exclude ]).
+                      exclude, '$logistic' ]).
 
 refuse(Fault) :-
     throw(error(hybrid(Fault), _)).
