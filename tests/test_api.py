@@ -183,13 +183,14 @@ def test_a_missing_prolog_gives_one_instruction():
 def test_ten_thousand_programs_leave_memory_flat():
     def megabytes_after(numbers):
         for n in numbers:
-            text = f"0.5::e{n}(a{n},b). r(X) :- e{n}(X,Y), ok{n}(Y). ok{n}(Y) :- atom(Y)."
+            text = f"0.5::e(a{n},b). r(X) :- e(X,Y), ok(Y). ok(Y) :- atom(Y)."
             assert Program(text).probability("r(_)") == 0.5
         gc.collect()
-        return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+        pages = int(Path("/proc/self/statm").read_text().split()[1])
+        return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
 
     warm = megabytes_after(range(3000))
-    assert megabytes_after(range(3000, 10_000)) - warm < 5
+    assert megabytes_after(range(3000, 10_000)) - warm < 2
 
 
 def test_the_cell_magic():

@@ -54,11 +54,11 @@ def _place(place: Any) -> Place:
     return place if isinstance(place, int) else Position(*place)
 
 
-def _rules_by_atom(count: int, found: list[tuple[int, ...]]) -> list[Dnf]:
+def _rules_by_atom(count: int, found: list[list[int]]) -> list[Dnf]:
     """Each rule comes as its head and then its body in reverse, in no particular order."""
     bodies: dict[int, list[Body]] = {TRUE: [()]}
     for rule in found:
-        bodies.setdefault(rule[0], []).append(rule[:0:-1])
+        bodies.setdefault(rule[0], []).append(tuple(rule[:0:-1]))
     rules: list[Dnf] = [()] * count
     for atom, dnf in bodies.items():
         dnf.sort()

@@ -13,11 +13,11 @@ def encode(value: Any) -> Any:
         return value
     match value:
         case Term(name, args):
-            return (name, [encode(arg) for arg in args]) if args else name
+            return [None, name, *map(encode, args)] if args else name
         case String():
-            return (str(value),)
+            return [True, str(value)]
         case Variable(number):
-            return ("_", number)
+            return [False, number]
         case bool():
             return "true" if value else "false"
         case list() | tuple():
@@ -39,11 +39,10 @@ def encode(value: Any) -> Any:
 
 
 def decode(data: Any) -> Any:
-    if type(data) is list:
-        return [decode(element) for element in data]
-    if type(data) is not tuple:
+    if type(data) is not list or not data:
         return data
-    if len(data) == 1:
-        return String(data[0])
-    name, rest = data
-    return Variable(rest) if type(rest) is int else Term(name, *map(decode, rest))
+    if data[0] is None:
+        return Term(*map(decode, data[1:]))
+    if type(data[0]) is bool:
+        return String(data[1]) if data[0] else Variable(data[1])
+    return [decode(element) for element in data]

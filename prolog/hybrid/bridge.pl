@@ -23,19 +23,19 @@ hybrid/bridge/prolog.py calls serve/3 and nothing else. Only plain data crosses,
 :- multifile request/2.
 
 %!  serve(+Name, +Arguments, -Reply) is det.
-%   Reply is ok-Result, error-Explanations or cancelled-[].
+%   Reply is [ok, Result], [error, Explanations] or [cancelled, []].
 serve(Name, Arguments, Reply) :-
     Request =.. [Name|Arguments],
     catch(( request(Request, Result)
-          ->  Reply = ok-Result
+          ->  Reply = [ok, Result]
           ;   existence_error(answer, Name)
           ),
           Exception,
           refusal(Exception, Reply)).
 
-refusal(hybrid_signal(cancelled), cancelled-[]) :-
+refusal(hybrid_signal(cancelled), [cancelled, []]) :-
     !.
-refusal(Exception, error-Explanations) :-
+refusal(Exception, [error, Explanations]) :-
     (   Exception = error(Formal, _), subsumes_term(hybrid(syntax_errors(_)), Formal)
     ->  Formal = hybrid(syntax_errors(Errors))
     ;   Errors = [Exception]

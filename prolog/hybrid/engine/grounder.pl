@@ -50,18 +50,19 @@ grounding(Module, Given, Goal) :-
                       \+ memberchk(Any, Given) ), Rest),
     append(Given, Rest, Options),
     (   in_run, run_option(module(Module))
-    ->  in_own_run([module(Module)|Options], Goal)
+    ->  in_own_run([module(Module)|Options], whole(Goal))
     ;   ( in_run -> Why = changed ; Why = done ),
         (   is_model(Module)
-        ->  Run = snapshot(in_own_run([module(Module)|Options], ( start(Module), Goal )))
-        ;   Run = in_own_run([module(Module)|Options], Goal)
+        ->  Run = snapshot(whole(( start(Module), Goal )))
+        ;   Run = whole(Goal)
         ),
-        call_cleanup(Run, forget_routes(Why))
+        call_cleanup(in_own_run([module(Module)|Options], Run), forget_routes(Why))
     ).
 
+% Tables that are abolished within a snapshot never free their answers.
 in_own_run(Options, Goal) :-
     with_run(Options,
-             call_cleanup(catch(whole(Goal), error(resource_error(_), _), runaway(memory)),
+             call_cleanup(catch(Goal, error(resource_error(_), _), runaway(memory)),
                           abolish_run_tables)).
 
 % An uncertain predicate may have been called from where the interpreter cannot follow.
@@ -84,12 +85,12 @@ start(Model) :-
 %   Queries lists goal(Goal) terms and Evidence seen(Goal, Value) terms; in both, `declared`
 %   stands for what Module itself declares. Utilities is `declared` or `none`. Terms are the
 %   answers to the queries, and Data is all that hybrid/bridge/decoding.py needs.
-ground_question(Module, Queries, Evidence, Utilities, Terms, -(Program, Asked, Observed, Valued)) :-
+ground_question(Module, Queries, Evidence, Utilities, Terms, [Program, Asked, Observed, Valued]) :-
     findall(Root, ( member(Seen, Evidence), evidence(Seen, Module, Roots), member(Root, Roots) ),
             EvidenceRoots),
     findall(Root, ( member(Query, Queries), query(Query, Module, Roots), member(Root, Roots) ),
             QueryRoots),
-    findall(Data-Value, ( Utilities == declared, utility(Module, Data, Value) ), Valued),
+    findall([Data, Value], ( Utilities == declared, utility(Module, Data, Value) ), Valued),
     findall(Term, member(root(Term, _, _), QueryRoots), Terms),
     root_data(EvidenceRoots, Observed),
     root_data(QueryRoots, Asked),
@@ -188,24 +189,24 @@ instance(Term-Literal, Use, Module, At, Answer) :-
 
 %!  ground_program(-Program) is det.
 %   Program is all that this grounding has found, as data for hybrid/bridge/decoding.py:
-%   -(AtomCount, Rules, Choices, Variants, Names, Negations).
-ground_program(-(Count, Rules, Choices, Variants, Names, Negations)) :-
+%   [AtomCount, Rules, Choices, Variants, Names, Negations].
+ground_program([Count, Rules, Choices, Variants, Names, Negations]) :-
     run_field(atoms, Count),
     run_field(rules, RuleTrie),
-    findall(Rule, trie_gen(RuleTrie, Rule), Rules),
+    findall(Literals, ( trie_gen(RuleTrie, Rule), Rule =.. [_|Literals] ), Rules),
     findall(Choice, ( found_choice(Found), choice_data(Found, Choice) ), Choices),
-    findall(Atom-First, noted(variant(Atom, First)), Variants),
+    findall([Atom, First], noted(variant(Atom, First)), Variants),
     (   ( run_option(names(true)) ; noted(negated(_, _)) )      % a cycle's message needs them
     ->  run_field(names, NameTrie),
-        findall(Atom-Text,
+        findall([Atom, Text],
                 ( trie_gen(NameTrie, _:Term, Atom), \+ helper_head(Term), term_text(Term, Text) ),
                 Names),
-        findall(Literal-Place, ( noted(negated(Literal, At)), place(At, Place) ), Negations)
+        findall([Literal, Place], ( noted(negated(Literal, At)), place(At, Place) ), Negations)
     ;   Names = [],
         Negations = []
     ).
 
-choice_data(choice(First, Id, At, Weights, Heads), -(First, Weighted, Place, Clause, Texts)) :-
+choice_data(choice(First, Id, At, Weights, Heads), [First, Weighted, Place, Clause, Texts]) :-
     ( integer(At) -> Place = At ; Place = 0 ),
     ( integer(Id) -> Clause = Id ; format(atom(Clause), '~w', [Id]) ),
     (   ground(Weights), \+ memberchk(open(_), Weights)
@@ -220,9 +221,9 @@ weight_data(open(Label), [Value]) :-
 weight_data(Weight, Weight).
 
 %!  root_data(+Roots, -Data) is det.
-%   Data has -(Text, Literal, Place, Value) for each root.
+%   Data has [Text, Literal, Place, Value] for each root.
 root_data(Roots, Data) :-
-    findall(-(Text, Literal, Place, Value),
+    findall([Text, Literal, Place, Value],
             ( member(root(Term, Literal, At), Roots),
               term_text(Term, Text),
               place(At, Place),
@@ -234,6 +235,6 @@ place(At, Place) :-
     (   integer(At)
     ->  Place = At
     ;   position(At, clause, Position)
-    ->  Place = Position
+    ->  Position =.. [_|Place]
     ;   Place = 0
     ).

@@ -38,9 +38,13 @@ answers(Goal, Module, At, Answers) :-
     merge_proofs(Proofs, Answers).
 
 %!  abolish_run_tables is det.
+%   abolish_table_subgoals/1 would keep each table's goal for good: a trie is not pruned while it
+%   is being enumerated.
 abolish_run_tables :-
     run_field(id, Run),
-    abolish_table_subgoals(tabled(Run, _, _, _, _)).
+    findall(Table, ( '$tbl_local_variant_table'(Goals),
+                     trie_gen(Goals, hybrid_interpreter:tabled(Run, _, _, _, _), Table) ), Tables),
+    forall(member(Table, Tables), '$tbl_destroy_table'(Table)).
 
 		 /*******************************
 		 *            BODIES            *

@@ -5,9 +5,11 @@
 
 /** <module> Terms as plain data for Python
 
-Atoms, numbers and lists cross as they are. The rest become tuples, which Python never runs:
-`(Name, Arguments)` for a compound, `(Text,)` for a string, `('_', Number)` for a variable.
-hybrid/bridge/values.py is the other end.
+Atoms, numbers and lists cross as they are. The rest become lists with a mark, which Python never
+runs: `[None, Name, Argument...]` for a compound, `[True, Text]` for a string, `[False, Number]`
+for a variable. hybrid/bridge/values.py is the other end.
+
+Data for Python is lists throughout, because janus 1.5 never frees what it puts into a tuple.
 */
 
 %!  term_value(@Term, -Value) is det.
@@ -15,21 +17,21 @@ term_value(Term, Value) :-
     term_variables(Term, Variables),
     encode(Term, Variables, Value).
 
-encode(Term, Variables, '_'-Index) :-
+encode(Term, Variables, [@(false), Index]) :-
     var(Term),
     !,
     variable_index(Variables, Term, 1, Index).
 encode(Term, _, Term) :-
     ( atom(Term) ; number(Term) ),
     !.
-encode(Term, _, -(Term)) :-
+encode(Term, _, [@(true), Term]) :-
     string(Term),
     !.
 encode(Term, Variables, Values) :-
     is_list(Term),
     !,
     encode_all(Term, Variables, Values).
-encode(Term, Variables, Name-Values) :-
+encode(Term, Variables, [@(none), Name|Values]) :-
     compound(Term),
     !,
     compound_name_arguments(Term, Name, Arguments),
@@ -57,14 +59,13 @@ decode(Value, _, Term) :-
     atomic(Value),
     !,
     Term = Value.
-decode(-(Text), _, String) :-
+decode([@(true), Text], _, String) :-
     !,
     atom_string(Text, String).
-decode(_-Index, Variables, Variable) :-
-    integer(Index),
+decode([@(false), Index], Variables, Variable) :-
     !,
     memberchk(Index-Variable, Variables).
-decode(Name-Values, Variables, Term) :-
+decode([@(none), Name|Values], Variables, Term) :-
     !,
     decode(Values, Variables, Arguments),
     compound_name_arguments(Term, Name, Arguments).
