@@ -182,9 +182,19 @@ instances(Goal, Use, Module, At, Answers) :-
 instance(Term-Literal, Use, Module, At, Answer) :-
     (   ground(Term)
     ->  answers(Term, Module, At, [Answer])
-    ;   ( add_literal(Literal, [], []) ; Term = (\+ _) )
+    ;   ( add_literal(Literal, [], []) ; \+ has_free_variable(Term) )
     ->  Answer = Term-Literal
     ;   throw(error(hybrid(unbound_answer(Use, Term)), hybrid_at(At, clause)))
+    ).
+
+% A variable that only a negation or a collection mentions is local to it.
+has_free_variable(Term) :-
+    (   nonvar(Term), ( Term = (Left, Right) ; Term = (Left ; Right) )
+    ->  ( has_free_variable(Left) ; has_free_variable(Right) )
+    ;   nonvar(Term), ( Term = findall(_, _, List) ; Term = aggregate_all(_, _, List) )
+    ->  \+ ground(List)
+    ;   \+ ground(Term),
+        \+ ( member(Local, [\+ _, not(_), forall(_, _)]), subsumes_term(Local, Term) )
     ).
 
 %!  ground_program(-Program) is det.
