@@ -48,6 +48,19 @@ def memory_limit() -> int:
     return job.memory_limit if job and job.memory_limit else _available_memory() // 2
 
 
+@contextmanager
+def lower_memory_limit(limit: int) -> Iterator[None]:
+    """Change the job's own limit, since a copy of the job would not hear that it is cancelled."""
+    job = current_job.get() or Job()
+    before, job.memory_limit = job.memory_limit, min(limit, memory_limit())
+    token = current_job.set(job)
+    try:
+        yield
+    finally:
+        job.memory_limit = before
+        current_job.reset(token)
+
+
 def _available_memory() -> int:
     import resource
 

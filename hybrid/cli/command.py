@@ -153,6 +153,7 @@ def mode(
     ignored_flags: Iterable[str] = (),
     ignored_options: Iterable[str] = (),
     together: bool = False,
+    needs_model: bool = True,
     epilog: str | None = None,
 ) -> Callable[[Callable[..., Output]], typer.Typer]:
     """Make a command of a function that takes a `Run`, and then its own Typer options.
@@ -169,7 +170,7 @@ def mode(
 
         def command(context: typer.Context, **values: Any) -> None:
             options = Options(**{name: values[name] for name in shared})
-            if mistake := _mistake_in(options):
+            if mistake := _mistake_in(options, needs_model):
                 context.fail(mistake)
             settings = {parameter.name: values[parameter.name] for parameter in own}
             run_and_exit(
@@ -189,9 +190,9 @@ def mode(
     return decorate
 
 
-def _mistake_in(options: Options) -> str | None:
+def _mistake_in(options: Options, needs_model: bool) -> str | None:
     if not options.paths:
-        return "no model given" if sys.stdin.isatty() else None
+        return "no model given" if needs_model and sys.stdin.isatty() else None
     first = options.paths[0]
     if not os.path.exists(first) and first != "-":
         from hybrid.bridge.callbacks import closest

@@ -1,8 +1,7 @@
 """A part that is not plainly easy for diagrams: each question goes to the engine that suits it."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -105,7 +104,7 @@ class Dispatcher:
 
     def _ask_trial[T](self, nodes: int, question: Callable[[Compiled], T]) -> T:
         """Ask a diagram that is allowed about as much work as the tree would take."""
-        with _memory_limit(nodes * BYTES_PER_NODE):
+        with job.lower_memory_limit(nodes * BYTES_PER_NODE):
             self._trial = self._trial or CompiledBdd(self._problem)
             answer = question(self._trial)
         self._report(f"bdd, as it needs under {nodes} nodes, which is less work than the tree")
@@ -137,16 +136,3 @@ def _agreed(evidence: EvidenceBatch) -> Evidence:
         for atom, signs in evidence.items()
         if len(signs) and signs[0] and (signs == signs[0]).all()
     }
-
-
-@contextmanager
-def _memory_limit(limit: int) -> Iterator[None]:
-    """Lower the job's own limit, since a copy of the job would not hear that it is cancelled."""
-    current = job.current_job.get() or job.Job()
-    before, current.memory_limit = current.memory_limit, min(limit, job.memory_limit())
-    token = job.current_job.set(current)
-    try:
-        yield
-    finally:
-        current.memory_limit = before
-        job.current_job.reset(token)

@@ -1,5 +1,6 @@
 :- module(hybrid_ask,
           [ ask/5,                      % +Function, +Question, +Arguments, -Terms, -Reply
+            question_setting/3,         % +Question, -Observations, -Options
             with_iso_errors/1,          % :Goal
             text_term/2                 % +Text, -Term
           ]).
@@ -27,15 +28,20 @@
 ask(Function, question(Module:Goals, Evidence, Given), Arguments, Terms, Reply) :-
     findall(goal(Goal), ( Goals \== declared, member(Goal, Goals) ), Listed),
     ( Goals == declared -> Queries = [declared] ; Queries = Listed ),
-    observations(Evidence, Module, Observations),
+    question_setting(question(Module:Goals, Evidence, Given), Observations, Options),
     ( memberchk(utilities(true), Given) -> Utilities = declared ; Utilities = none ),
-    findall(Option, ( is_model(Module), setting(Module, option(Option)) ), Own),
-    append(Given, Own, Options),
     Call =.. [Function, Data|Arguments],
     with_iso_errors(( grounding(Module, Options,
                                 ground_question(Module, Queries, Observations, Utilities,
                                                 Terms, Data)),
                       python(Call, Reply) )).
+
+%!  question_setting(+Question, -Observations, -Options) is det.
+%   The evidence for ground_question/6 and the options for grounding/3.
+question_setting(question(Module:_, Evidence, Given), Observations, Options) :-
+    observations(Evidence, Module, Observations),
+    findall(Option, ( is_model(Module), setting(Module, option(Option)) ), Own),
+    append(Given, Own, Options).
 
 % Evidence that is asked of a model is about the model, wherever the question stands.
 observations(Qualified, Module, Observations) :-
