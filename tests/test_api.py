@@ -173,7 +173,9 @@ assert state() == before
 
 def test_a_missing_prolog_gives_one_instruction():
     script = "import sys; sys.modules['janus_swi'] = None; from hybrid.cli import main; main()"
-    done = subprocess.run([sys.executable, "-c", script], input="a.", capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-c", script], input="a.", capture_output=True, text=True
+    )
     assert done.returncode == 1
     assert "conda install" in done.stderr
     assert "Traceback" not in done.stderr

@@ -11,6 +11,8 @@ from hybrid.ground.grounding import Grounding
 from hybrid.tasks.marginals import Probabilities, marginals
 
 if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
     from hybrid.api.compiled import CompiledProgram
 
 
@@ -22,15 +24,25 @@ class Inference(ProgramBase):
         *,
         params: Mapping[str, Any] | None = None,
         engine: EngineName = "auto",
+        jobs: int = 1,
+        executor: "Executor | None" = None,
         timeout: float | None = None,
     ) -> Probabilities:
         """The probability of each answer to the queries, by default the model's own.
 
-        `params` gives values to the variables of the queries and the evidence, by name.
+        `params` gives values to the variables of the queries and the evidence, by name. Parts
+        that share no choice are solved side by side on `jobs` processes, or on the `executor`.
         """
-        return self._run(
-            lambda: marginals(self._ground(queries, evidence, params), engine), timeout
-        )
+
+        def work() -> Probabilities:
+            grounding = self._ground(queries, evidence, params)
+            if jobs == 1 and executor is None:
+                return marginals(grounding, engine)
+            from hybrid.tasks.distributing import marginals_apart
+
+            return marginals_apart(grounding, engine, jobs, executor)
+
+        return self._run(work, timeout)
 
     def probability(
         self,

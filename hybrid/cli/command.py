@@ -31,6 +31,7 @@ KnowledgeOption = Annotated[
         help="The engine. ProbLog's other names mean auto.",
     ),
 ]
+JobsOption = Annotated[int, typer.Option("-j", "--jobs", min=1, help="Use so many processes.")]
 
 
 def engine_named(knowledge: str) -> EngineName:

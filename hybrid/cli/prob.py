@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import typer
 
 from hybrid.cli import MODES
-from hybrid.cli.command import KnowledgeOption, Output, Run, engine_named, mode
+from hybrid.cli.command import JobsOption, KnowledgeOption, Output, Run, engine_named, mode
 from hybrid.cli.text import headed, json_line, table
 
 _MODE_LINES = "\n".join(f"  {name:14}{purpose}" for name, purpose in MODES.items())
@@ -23,6 +23,7 @@ _MODE_LINES = "\n".join(f"  {name:14}{purpose}" for name, purpose in MODES.items
 def app(
     run: Run,
     knowledge: KnowledgeOption = "auto",
+    jobs: JobsOption = 1,
     format: Annotated[Literal["text", "prolog", "json"], typer.Option()] = "text",
     convergence: Annotated[
         float, typer.Option("-c", "--convergence", min=0, help="For -k kbest: see `hybrid bounds`.")
@@ -34,7 +35,7 @@ def app(
 
         return report_bounds(run, convergence, format)
     program = run.program
-    found = run.job(lambda: program.marginals(engine=engine_named(knowledge)))
+    found = run.job(lambda: program.marginals(engine=engine_named(knowledge), jobs=jobs))
     if not found:
         run.options.terminal.say(
             f"warning: {', '.join(run.paths)} has no query\nhint: ask with `query(GOAL).`"

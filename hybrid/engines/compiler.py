@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from hybrid import job
@@ -37,6 +37,32 @@ SMALL_PART = 100
 
 def compile_problem(problem: Problem, engine: EngineName = "auto") -> Compiled:
     """Raises `hybrid.ground.graph.NegativeCycle` if the roots depend on one."""
+    whole = _divided(problem, engine)
+    with job.stage("compile"):
+        for piece in whole.pieces:
+            _ = piece.compiled
+    return whole
+
+
+type Sum = Callable[[], Marginals]
+"""The work on one independent piece. Until it is called, it can be pickled."""
+
+
+def solve_apart(
+    problem: Problem,
+    engine: EngineName,
+    evidence: Evidence,
+    run_all: Callable[[list[Sum]], Iterable[Marginals]],
+) -> Marginals:
+    """The marginals, with each piece compiled and evaluated wherever `run_all` calls it."""
+    return _divided(problem, engine).marginals(problem.program.weights, evidence, run_all)
+
+
+def _run_here(sums: list[Sum]) -> Iterable[Marginals]:
+    return (each() for each in sums)
+
+
+def _divided(problem: Problem, engine: EngineName) -> _Whole:
     with job.stage("simplify") as sizes:
         program, roots = simplify(problem.program, (*problem.observed, *problem.queries))
         parts = independent_parts(program, roots.values())
@@ -44,8 +70,7 @@ def compile_problem(problem: Problem, engine: EngineName = "auto") -> Compiled:
     queries = [roots[atom] for atom in problem.queries]
     observed = {atom: roots[atom] for atom in problem.observed}
     asked, seen = set(queries), set(observed.values())
-    with job.stage("compile"):
-        pieces = [_Piece(program, atoms, asked, seen, engine) for atoms in _pooled(parts, seen)]
+    pieces = [_Piece(program, atoms, asked, seen, engine) for atoms in _pooled(parts, seen)]
     return _Whole(problem.program, pieces, queries, observed)
 
 
@@ -85,8 +110,15 @@ class _Piece:
         self.queries = [atom for atom in atoms if atom in asked]
         self.observed = {atom: literals[atom] for atom in atoms if atom in seen}
         queries = tuple(map(literals.__getitem__, self.queries))
-        problem = Problem(program, queries, tuple(self.observed.values()))
-        self.compiled = compile_part(problem, engine)
+        self._problem = Problem(program, queries, tuple(self.observed.values()))
+        self._engine = engine
+
+    @cached_property
+    def compiled(self) -> Compiled:
+        return compile_part(self._problem, self._engine)
+
+    def marginals(self, weights: Sequence[float], evidence: Evidence) -> Marginals:
+        return self.compiled.marginals(weights, evidence)
 
     @cached_property
     def rows(self) -> NDArray[np.intp]:
@@ -112,19 +144,25 @@ class _Whole:
         observed: dict[Atom, Literal],
     ) -> None:
         self._slots = program.slots
-        self._pieces = pieces
+        self.pieces = pieces
         self._observed = observed
         answered = [FALSE, TRUE, *(atom for piece in pieces for atom in piece.queries)]
         places = {literal: place for place, literal in enumerate(answered)}
         self._places = [places[literal] for literal in queries]
 
-    def marginals(self, weights: Sequence[float], evidence: Evidence) -> Marginals:
+    def marginals(
+        self,
+        weights: Sequence[float],
+        evidence: Evidence,
+        run_all: Callable[[list[Sum]], Iterable[Marginals]] = _run_here,
+    ) -> Marginals:
         seen = self._merged(evidence)
         if seen is None:
             return Marginals(-math.inf, [0.0] * len(self._places))
         log_evidence, answers = 0.0, [0.0, 1.0]
-        for piece in self._pieces:
-            result = piece.compiled.marginals(piece.weights(weights), piece.evidence(seen))
+        for result in run_all(
+            [partial(p.marginals, p.weights(weights), p.evidence(seen)) for p in self.pieces]
+        ):
             log_evidence += result.log_evidence
             answers += result.probabilities
         return Marginals(log_evidence, list(map(answers.__getitem__, self._places)))
@@ -134,7 +172,7 @@ class _Whole:
 
         seen, log_evidence = self._merged_batch(weights, evidence)
         answers = [np.zeros((1, len(log_evidence))), np.ones((1, len(log_evidence)))]
-        for piece in self._pieces:
+        for piece in self.pieces:
             result = piece.compiled.batch_marginals(weights[piece.rows], piece.evidence(seen))
             log_evidence += result.log_evidence
             answers.append(np.broadcast_to(result.values, (len(piece.queries), len(log_evidence))))
@@ -145,7 +183,7 @@ class _Whole:
 
         seen, log_evidence = self._merged_batch(weights, evidence)
         values = np.ones((len(weights), len(log_evidence)))
-        for piece in self._pieces:
+        for piece in self.pieces:
             if local := piece.evidence(seen):
                 result = piece.compiled.gradient(weights[piece.rows], local)
                 log_evidence += result.log_evidence
@@ -157,7 +195,7 @@ class _Whole:
     ) -> NDArray[np.int32]:
         seen = self._merged(evidence) or {}
         picks = sample_prior(self._slots, weights, count, rng)
-        for piece in self._pieces:
+        for piece in self.pieces:
             if local := piece.evidence(seen):
                 drawn = piece.compiled.sample(piece.weights(weights), local, count, rng)
                 picks[piece.choices] = drawn
@@ -168,7 +206,7 @@ class _Whole:
         picks = best_picks(self._slots, weights)
         if seen is None:
             return World(-math.inf, picks)
-        for piece in self._pieces:
+        for piece in self.pieces:
             if local := piece.evidence(seen):
                 best = piece.compiled.best_world(piece.weights(weights), local)
                 if best.log_probability == -math.inf:

@@ -23,12 +23,21 @@ def compile_grounding(
     engine: EngineName = "auto",
 ) -> Compiled:
     """Compile for the probabilities of some literals, and for evidence on the atoms of others."""
+    with naming_cycles(grounding):
+        return compile_problem(problem_for(grounding, queries, observed), known_engine(engine))
+
+
+def known_engine(engine: EngineName) -> EngineName:
     if engine not in ENGINES:
         raise InputError(f"the engine must be one of {', '.join(ENGINES)}, not {engine!r}")
+    return engine
+
+
+def problem_for(
+    grounding: Grounding, queries: Sequence[Literal], observed: Sequence[Literal]
+) -> Problem:
     program, atoms = with_atoms_for(grounding.program, queries)
-    problem = Problem(program, atoms, tuple(dict.fromkeys(map(abs, observed))))
-    with naming_cycles(grounding):
-        return compile_problem(problem, engine)
+    return Problem(program, atoms, tuple(dict.fromkeys(map(abs, observed))))
 
 
 def with_atoms_for(

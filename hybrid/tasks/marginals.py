@@ -26,7 +26,9 @@ class Probabilities(Mapping[str, float]):
     """Probabilities by the atom's text, in which spacing does not matter, or by its `Term`."""
 
     def __init__(self, roots: Sequence[Root], values: Sequence[float], log_evidence: float) -> None:
-        self._values = {root.text: float(p) for root, p in zip(roots, values, strict=True)}
+        self._values = {
+            root.text: min(float(p), 1.0) for root, p in zip(roots, values, strict=True)
+        }
         self._terms = {root.text: root.term for root in roots}
         self.log_evidence = log_evidence
         """The natural logarithm of the evidence's probability."""
@@ -98,4 +100,4 @@ def evaluate(
     log_evidence, values = compiled.marginals(weights, observations(grounding, evidence))
     if log_evidence == -math.inf:
         raise impossible_evidence(grounding, compiled, weights, evidence)
-    return Probabilities(grounding.queries, [min(1.0, p) for p in values], log_evidence)
+    return Probabilities(grounding.queries, values, log_evidence)
