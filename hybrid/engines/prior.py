@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+FEW_OUTCOMES = 24
+"""Up to here, comparing with each outcome's limit beats a binary search."""
+
 
 def log(weight: float) -> float:
     return math.log(weight) if weight > 0 else -math.inf
@@ -35,9 +38,35 @@ def sample_prior(
     """A row of `count` picks for each choice."""
     import numpy as np
 
-    bounds = np.asarray(slots, dtype=np.intp)
-    ranges = np.broadcast_to(np.arange(len(slots) - 1)[:, None], (len(slots) - 1, count))
-    return draw(np.asarray(weights, dtype=float), bounds[:-1], bounds[1:], ranges, rng)
+    bounds, table = np.asarray(slots, dtype=np.intp), np.asarray(weights, dtype=float)
+    sizes = np.diff(bounds)
+    picks = np.zeros((len(sizes), count), dtype=np.int32)
+    for size in set(sizes[sizes > 1].tolist()):
+        rows = np.flatnonzero(sizes == size)
+        sums = np.cumsum(table[bounds[rows, None] + np.arange(size)], axis=1)
+        limits = sums[:, :-1] / sums[:, -1:]
+        if size <= FEW_OUTCOMES:
+            picks[rows] = _limits_passed(limits, count, rng)
+        else:
+            for row, own in zip(rows, limits, strict=True):
+                picks[row] = np.searchsorted(own, rng.random(count), side="right")
+    return picks
+
+
+def _limits_passed(limits: Floats, count: int, rng: np.random.Generator) -> NDArray[np.uint8]:
+    """How many of each row's limits a uniform number reaches. Mostly its first byte decides."""
+    import numpy as np
+
+    words = rng.bit_generator.random_raw((len(limits), -(-count // 8)))
+    leading = words.view(np.uint8)[:, :count]
+    passed, tied = np.zeros(leading.shape, np.uint8), np.zeros(leading.shape, bool)
+    for limit in np.minimum(256 * limits, 255).astype(np.uint8).T:
+        passed += leading > limit[:, None]
+        tied |= leading == limit[:, None]
+    rows, columns = np.divmod(np.flatnonzero(tied), count)
+    rests = 256 * limits[rows] - leading[rows, columns, None]
+    passed[rows, columns] = (rng.random((len(rows), 1)) >= rests).sum(axis=1)
+    return passed
 
 
 def draw(
