@@ -12,7 +12,7 @@ import pickle
 import threading
 import uuid
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import BrokenExecutor, Executor, Future, wait
 from dataclasses import dataclass
 from itertools import islice
@@ -67,7 +67,7 @@ class Workers[Shared]:
 
     def map[Chunk, Result](
         self, function: Callable[[Shared, Chunk], Result], chunks: Iterable[Chunk]
-    ) -> Iterator[Result]:
+    ) -> Generator[Result]:
         """The results in order. Only a few chunks are taken ahead, so they may be endless."""
         if self._executor is None:
             for chunk in chunks:

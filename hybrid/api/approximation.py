@@ -1,7 +1,147 @@
 """Samples and anytime bounds."""
 
-from hybrid.api.base import ProgramBase
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Mapping
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from hybrid import job
+from hybrid.api.base import Goals, Observations, ProgramBase, as_goals
+from hybrid.bridge.model import Question
+from hybrid.errors import InputError
+
+if TYPE_CHECKING:  # numpy stays off a small model's path
+    from concurrent.futures import Executor
+
+    from hybrid.tasks.sampling.batches import Samples
+    from hybrid.tasks.sampling.estimates import Estimates
+    from hybrid.tasks.sampling.stream import Batches, Settings
+
+type Parameters = Mapping[str, Any] | None
 
 
 class Approximation(ProgramBase):
-    pass
+    def sample(
+        self,
+        n: int = 1,
+        queries: Goals = None,
+        evidence: Observations = None,
+        *,
+        params: Parameters = None,
+        seed: float | None = None,
+        with_facts: bool = False,
+        with_probability: bool = False,
+        jobs: int = 1,
+        executor: Executor | None = None,
+        timeout: float | None = None,
+    ) -> Samples:
+        """Random worlds that agree with the evidence, each a dictionary of the queries' answers.
+
+        `with_facts` adds the heads of the probabilistic clauses that a world reaches, and
+        `with_probability` sets the result's `log_probabilities`. The same `seed` gives the same
+        samples, whatever the number of `jobs` and on any `executor`.
+        """
+        from hybrid.tasks.sampling.batches import Samples
+        from hybrid.tasks.sampling.stream import Settings
+
+        if n is None:
+            raise InputError("sample() needs a number", hint="iter_samples() can go on for ever")
+        settings = Settings(n, seed, with_facts, with_probability, jobs, executor)
+        return self._run(
+            lambda: Samples(self._batches(queries, evidence, params, settings)), timeout
+        )
+
+    def iter_samples(
+        self,
+        n: int | None = None,
+        queries: Goals = None,
+        evidence: Observations = None,
+        *,
+        params: Parameters = None,
+        seed: float | None = None,
+        with_facts: bool = False,
+        with_probability: bool = False,
+        jobs: int = 1,
+        executor: Executor | None = None,
+    ) -> Generator[Samples]:
+        """What `sample` gives, in batches as they are drawn. Without `n` they never end."""
+        from hybrid.tasks.sampling.batches import Samples
+        from hybrid.tasks.sampling.stream import Settings
+
+        settings = Settings(n, seed, with_facts, with_probability, jobs, executor)
+        batches = self._stepwise(lambda: self._batches(queries, evidence, params, settings))
+        return (Samples([batch]) for batch in batches if len(batch))
+
+    def estimate(
+        self,
+        queries: Goals = None,
+        evidence: Observations = None,
+        *,
+        n: int | None = 100_000,
+        params: Parameters = None,
+        seed: float | None = None,
+        jobs: int = 1,
+        executor: Executor | None = None,
+        timeout: float | None = None,
+    ) -> Estimates:
+        """The queries' probabilities, with intervals, from `n` samples or all that time allows."""
+        from hybrid.tasks.intervals import last_in_time
+
+        if n is None and timeout is None:
+            raise InputError("estimate() needs a number of samples or a timeout")
+        improving = self.iter_estimates(
+            queries, evidence, n=n, params=params, seed=seed, jobs=jobs, executor=executor
+        )
+        found = last_in_time(improving, lambda work: self._run(work, timeout))
+        if found.caveat:
+            self._run(lambda: job.warn(found.caveat))
+        return found
+
+    def iter_estimates(
+        self,
+        queries: Goals = None,
+        evidence: Observations = None,
+        *,
+        n: int | None = None,
+        params: Parameters = None,
+        seed: float | None = None,
+        jobs: int = 1,
+        executor: Executor | None = None,
+    ) -> Generator[Estimates]:
+        """Estimates from ever more samples, up to `n`."""
+        from hybrid.tasks.sampling.estimates import estimates
+        from hybrid.tasks.sampling.stream import Settings
+
+        settings = Settings(n, seed, jobs=jobs, executor=executor)
+        return self._stepwise(
+            lambda: estimates(self._batches(queries, evidence, params, settings, weighted=True))
+        )
+
+    def _batches(
+        self,
+        queries: Goals,
+        evidence: Observations,
+        params: Parameters,
+        settings: Settings,
+        weighted: bool = False,
+    ) -> Batches:
+        from hybrid.bridge.sampling import sampling_source
+        from hybrid.tasks.sampling.stream import batches
+
+        own = queries is None
+        question = Question(
+            as_goals(queries), evidence or {}, params or {}, own, names=settings.facts
+        )
+        source = sampling_source(self._model, question, settings.count)
+        return batches(source, settings, weighted=weighted)
+
+    def _stepwise[T](self, start: Callable[[], Generator[T]]) -> Generator[T]:
+        """Take each step of a generator in a job."""
+        steps = self._run(start)
+        while found := self._run(lambda: list(islice(steps, 1))):
+            try:
+                yield found[0]
+            except GeneratorExit:
+                steps.close()
+                raise

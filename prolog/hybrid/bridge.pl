@@ -5,6 +5,7 @@
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2]).
+:- use_module(engine/draws, []).
 :- use_module(engine/grounder).
 :- use_module(engine/subqueries, []).
 :- use_module(messages).

@@ -8,6 +8,7 @@
 :- autoload(library(lists), [member/2, nth0/3]).
 :- use_module('../builtins/arithmetic').
 :- use_module('../program/clauses').
+:- use_module(distributions).
 :- use_module(explanations).
 :- use_module(limits).
 :- use_module(run).
@@ -173,10 +174,9 @@ weight(Label, Head, At, Weight) :-
 open_label(?, decision).
 open_label(Label, Kind) :-
     compound(Label),
-    compound_name_arity(Label, Name, Arity),
+    compound_name_arity(Label, Name, _),
     (   Name == t
     ->  Kind = learnable
-    ;   memberchk(Name/Arity, [ normal/2, uniform/2, poisson/1, exponential/1, beta/2, gamma/2,
-                                triangular/3, vonmises/2, weibull/2, constant/1 ])
+    ;   distribution(Label)
     ->  Kind = distribution
     ).

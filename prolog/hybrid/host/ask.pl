@@ -5,6 +5,7 @@
             text_term/2                 % +Text, -Term
           ]).
 :- use_module(library(lists), [append/3, member/2]).
+:- use_module('../engine/draws', []).
 :- use_module('../engine/grounder').
 :- use_module('../engine/plans').
 :- use_module('../engine/subqueries', []).

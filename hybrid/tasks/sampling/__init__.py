@@ -1,0 +1,5 @@
+"""Random worlds, and estimates from them.
+
+`stream` gives the batches of a question. It takes them from `sampler`, which draws many worlds at
+once over a ground program, or from the meta-interpreter, which draws one at a time.
+"""
