@@ -17,7 +17,8 @@ class LazySample(NamedTuple):
 
     queries: list[Root]
     facts: list[Root]
-    values: list[tuple[str, float]]
+    values: list[list[Any]]
+    """The text and the value of each atom that drew from a distribution."""
     log_probability: float
 
 

@@ -60,7 +60,7 @@ class Exact:
     def is_possible(self) -> bool:
         """Raises `LimitError` if the model does not compile within the memory."""
         weights = self._program.weights
-        with job.memory_capped(self._memory):
+        with job.lower_memory_limit(self._memory):
             if self.compiled.marginals(weights, self._evidence).log_evidence == -math.inf:
                 return False
             self.compiled.sample(weights, self._evidence, 1, np.random.default_rng(0))
@@ -68,7 +68,7 @@ class Exact:
 
     def draw(self, count: int, rng: np.random.Generator) -> Drawn:
         assert self.is_possible
-        with job.memory_capped(self._memory):
+        with job.lower_memory_limit(self._memory):
             return Drawn(self.compiled.sample(self._program.weights, self._evidence, count, rng))
 
 

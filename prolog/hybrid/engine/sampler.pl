@@ -187,7 +187,7 @@ holds(root(Term, Literal, At)) :-
     ->  true
     ;   ground_program(Program),
         root_data([root(Term, Literal, At)], Data),
-        python('hybrid.host.marginals:probabilities'(-(Program, Data, [], [])), [Probability]),
+        python('hybrid.host.marginals:probabilities'([Program, Data, [], []]), [Probability]),
         Probability > 0.5
     ).
 
@@ -213,7 +213,7 @@ given(Model, Settings, GivenQueries, GivenEvidence, question(Model, Options, Que
     value_term(Settings, Options),
     hybrid_bridge:given_question(Model, GivenQueries, GivenEvidence, Queries, Evidence).
 
-sample_data(sample(Queries, Facts, Values, Log), -(QueryData, FactData, Named, Log)) :-
+sample_data(sample(Queries, Facts, Values, Log), [QueryData, FactData, Named, Log]) :-
     root_data(Queries, QueryData),
     root_data(Facts, FactData),
-    findall(Text-Value, ( member(Term-Value, Values), term_text(Term, Text) ), Named).
+    findall([Text, Value], ( member(Term-Value, Values), term_text(Term, Text) ), Named).
