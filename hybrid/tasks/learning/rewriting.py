@@ -1,0 +1,159 @@
+"""The learnt model's text: the model as it was written, with numbers for its t(...) terms."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count, product
+from typing import Any
+
+from hybrid.bridge.precompiled import quoted
+from hybrid.bridge.prolog import load_module, request
+from hybrid.errors import InputError
+from hybrid.job import checkpoint
+from hybrid.tasks.learning.learnt import Fit
+
+type Edit = tuple[int, int, str]
+"""Where a stretch of text starts and stops, and what takes its place."""
+type Values = tuple[tuple[str, str], ...]
+"""Variables' names, each with the text of its value."""
+
+FEW_VALUES = 12
+"""Of more values than this, a clause for all others looks them up in a table."""
+
+
+def learnt_text(model: str, fit: Fit, directory: str) -> str:
+    """One text for all the model's files and facts, to be kept in that directory."""
+    load_module("learning/rewriting")
+    sources, unwritten = request("model_sources", model)
+    by_clause: dict[int, list[int]] = defaultdict(list)
+    for number, weight in enumerate(fit.weights):
+        by_clause[weight.place].append(number)
+    if 0 in by_clause:
+        raise InputError("a clause with a weight to learn has no text to write it into")
+    names = (f"learnt_values_{number}" for number in count(1))
+    unused = (name for name in names if all(name not in text for _, _, text, _ in sources))
+    edits: dict[int, list[Edit]] = defaultdict(list)
+    outlines = request("clause_outlines", list(by_clause))
+    for numbers, (base, (_, start, stop, text), *outline) in zip(
+        by_clause.values(), outlines, strict=True
+    ):
+        checkpoint()
+        edits[base].append((start, stop, _Clause(text, *outline).learnt(fit, numbers, unused)))
+    texts = _inlined(sources, edits, directory)
+    texts += [f"{fact}.\n" for fact in (*unwritten, *fit.leaks)]
+    return "".join(text if text.endswith("\n") else f"{text}\n" for text in texts)
+
+
+def _edited(text: str, edits: Iterable[Edit]) -> str:
+    """An edit within an earlier one is left out."""
+    pieces, done = [], 0
+    for start, stop, new in sorted(edits):
+        if start >= done:
+            pieces += [text[done:start], new]
+            done = stop
+    return "".join([*pieces, text[done:]])
+
+
+class _Clause:
+    def __init__(
+        self,
+        text: str,
+        span: tuple[int, int],
+        labels: list[tuple[int, int]],
+        variables: list[tuple[str, tuple[int, int]]],
+        body: list[tuple[str, tuple[int, int]]],
+    ) -> None:
+        self._text, self._span, self._labels = text, span, labels
+        self._variables, self._body = variables, body
+
+    def learnt(self, fit: Fit, numbers: list[int], unused_names: Iterator[str]) -> str:
+        """A copy for each value that has weights of its own, and one for all other values."""
+        values = {(fit.weights[n].site, fit.weights[n].values): fit.values[n] for n in numbers}
+        keys = {site: tuple(dict(bound)) for site, bound in values if bound}
+        if len({site for site, _ in values}) != len(self._labels):
+            clause = self._text[slice(*self._span)]
+            raise InputError(f"cannot tell the weights from the atoms called t in {clause}")
+        seen: dict[tuple[str, ...], dict[Values, None]] = defaultdict(dict)
+        for _, bound in values:
+            if bound:
+                seen[tuple(dict(bound))][bound] = None
+        tables = {names: next(unused_names) for names in seen if len(seen[names]) > FEW_VALUES}
+        copies = []
+        for combination in product(*([*each, None] for each in seen.values())):
+            given = dict(pair for bound in combination for pair in bound or ())
+            if any(given[name] != value for bound in combination for name, value in bound or ()):
+                continue
+            chosen = dict(zip(seen, combination, strict=True))
+            weights = [
+                values.get((site, chosen.get(keys.get(site, ()), ())), values.get((site, None)))
+                for site in range(len(self._labels))
+            ]
+            guards = [
+                _guard([given.get(name, name) for name in names], seen[names], tables.get(names))
+                for names, bound in chosen.items()
+                if bound is None
+            ]
+            copies.append(self._copy(weights, given, ", ".join(guards)))
+        if seen:
+            copies[-1] = f"% Values that no example reached: not learnt.\n{copies[-1]}"
+        for names, table in tables.items():
+            copies += [f"{table}({','.join(dict(bound).values())})" for bound in seen[names]]
+        return _edited(self._text, [(*self._span, ".\n".join(copies))])
+
+    def _copy(self, weights: Sequence[Any], given: dict[str, str], guard: str) -> str:
+        edits = [(*span, given[name]) for name, span in self._variables if name in given]
+        for (start, stop), weight in zip(self._labels, weights, strict=True):
+            fuses = weight < 0 and not self._text[start - 1].isspace()
+            edits.append((start, stop, f"({weight:.15g})" if fuses else _number(weight)))
+        start, stop = self._span
+        if guard and self._body:
+            ((neck, (first, last)),) = self._body
+            guard = f"{{{guard}}}" if neck == "-->" else guard
+            plain = not set(self._text[first:last]) & set(";|>")
+            edits += [(first, first, "" if plain else "("), (last, last, "" if plain else ")")]
+            edits.append((last, last, f", {guard}"))
+        elif guard:
+            edits.append((stop, stop, f" :- {guard}"))
+        return _edited(self._text[:stop], edits)[start:]
+
+
+def _number(weight: float) -> str:
+    return repr(float(f"{weight:.15g}"))
+
+
+def _guard(terms: list[str], seen: Iterable[Values], table: str | None) -> str:
+    """A goal that holds if the terms have none of the values."""
+    if table:
+        return f"\\+ {table}({','.join(terms)})"
+
+    def together(parts: Iterable[str]) -> str:
+        return f"[{','.join(parts)}]" if len(terms) > 1 else "".join(parts)
+
+    return ", ".join(f"{together(terms)} \\= {together(dict(bound).values())}" for bound in seen)
+
+
+def _inlined(sources: list[Any], edits: dict[int, list[Edit]], directory: str) -> list[str]:
+    """The edited text of each source that no other loads.
+
+    A loaded file that has changed takes the place of its directive. Any other is still loaded
+    from where it lies.
+    """
+    bases = {os.path.realpath(name): base for base, name, _, _ in sources}
+    texts: dict[int, str] = {}
+    loaded = set()
+    for base, _, text, mentions in reversed(sources):  # a file comes after the one that loads it
+        directives: dict[Any, list[Edit]] = defaultdict(list)
+        for stretch, span, path, alone in mentions:
+            other = bases.get(os.path.realpath(path), bases.get(os.path.realpath(f"{path}.pl"), 0))
+            loaded.add(other if other > base else 0)
+            if edits.get(other):
+                end, inner = len(stretch[3]), texts.pop(other, "")
+                directives[stretch] += [(alone[0][0], end, "")] if alone else [(*span, "[]")]
+                directives[stretch].append((end, end, inner if alone else f"\n{inner}"))
+            elif not os.path.isabs(written := stretch[3][slice(*span)].strip("'\"")):
+                moved = os.path.relpath(path, directory)
+                directives[stretch] += [(*span, quoted(moved))] * (moved != written)
+        for (_, start, stop, written), changes in directives.items():
+            edits[base] += [(start, stop, _edited(written, changes))] * bool(changes)
+        texts[base] = _edited(text, edits[base])
+    return [texts[base] for base in sorted(texts) if base not in loaded]

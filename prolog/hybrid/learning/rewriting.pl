@@ -1,0 +1,139 @@
+:- module(hybrid_rewriting, []).
+:- use_module(library(lists), [member/2, nth1/3]).
+:- use_module('../program/loader').
+:- use_module('../program/store').
+:- use_module('../syntax/reader').
+:- use_module('../syntax/sources').
+:- use_module('../syntax/writer').
+:- use_module(weights).
+:- use_module(written).
+
+/** <module> What must change in a model's text when its weights have been learnt
+
+Spans are From-To, in the text of their clause. hybrid/tasks/learning/rewriting.py makes the changes.
+*/
+
+:- multifile hybrid_bridge:request/2.
+:- thread_local directive_at/1.
+
+hybrid_bridge:request(model_sources(Model), Sources-Facts) :-
+    findall(-(Base, Name, Text, Mentions),
+            ( hybrid_sources:source(Model, Base, _, Name, Text),
+              \+ sub_atom(Name, 0, _, _, 'library('),
+              file_mentions(Model, Base, Text, Mentions) ),
+            Sources),
+    findall(Fact, unwritten_fact(Model, Fact), Facts).
+hybrid_bridge:request(clause_outlines(Ats), Outlines) :-
+    findall(Outline, ( member(At, Ats), outline(At, Outline) ), Outlines).
+
+unwritten_fact(Model, Text) :-
+    stored(Model, Head, At, Body, Stored),
+    call(Stored),
+    \+ source_at(At, _, _, _, _),
+    ( Body = '$chance'(_, Probability) -> Fact = '::'(Probability, Head) ; Fact = Head ),
+    term_text(Fact, Text).
+
+outline(At, -(Base, Stretch, From-To, Labels, Variables, Body)) :-
+    written_clause(At, Term, Bindings, Outer, Stretch),
+    arg(2, Stretch, Start),
+    Base is At-Start,
+    span(Outer, From-To),
+    bare(Outer, Layout),
+    (   Term =.. [Neck, Head, _], memberchk(Neck, [(:-), (<-), (-->)])
+    ->  arg(5, Layout, [HeadLayout, BodyLayout]),
+        span(BodyLayout, Span),
+        Body = [Neck-Span]
+    ;   Head = Term, HeadLayout = Layout, Body = []
+    ),
+    findall(Place, label(Head, HeadLayout, Place), Labels),
+    findall(Name-Place,
+            ( subterm(Term, Layout, Part, Place0), var(Part), span(Place0, Place),
+              member(Name=Variable, Bindings), Variable == Part ),
+            Variables).
+
+span(Layout, From-To) :-
+    arg(1, Layout, From),
+    arg(2, Layout, To).
+
+bare(parentheses_term_position(_, _, Inner), Layout) :-
+    !,
+    bare(Inner, Layout).
+bare(Layout, Layout).
+
+child(Term, term_position(_, _, _, _, Layouts), Index, Child, Layout) :-
+    nth1(Index, Layouts, Layout),
+    arg(Index, Term, Child).
+child({Child}, brace_term_position(_, _, Layout), 1, Child, Layout).
+child([Head|Tail], list_position(From, To, [First|Others], End), Index, Child, Layout) :-
+    (   Index = 1, Child = Head, Layout = First
+    ;   Index = 2, Child = Tail,
+        ( Others == [] -> End \== none, Layout = End ; Layout = list_position(From, To, Others, End) )
+    ).
+
+subterm(Term, Outer, Part, PartLayout) :-
+    bare(Outer, Layout),
+    (   Part = Term, PartLayout = Layout
+    ;   compound(Term),
+        child(Term, Layout, _, Child, ChildLayout),
+        subterm(Child, ChildLayout, Part, PartLayout)
+    ).
+
+% The t(...) terms of a head that are weights, from left to right. An atom may be called t too.
+label(Term, Outer, Span) :-
+    compound(Term),
+    bare(Outer, Layout),
+    (   learnable(Term)
+    ->  span(Layout, Span)
+    ;   child(Term, Layout, Index, Child, ChildLayout),
+        may_hold_weight(Term, Index),
+        label(Child, ChildLayout, Span)
+    ).
+
+may_hold_weight((_;_), _).
+may_hold_weight('::'(_, _), 1).
+may_hold_weight(~(_, _), 2).
+may_hold_weight(table(_, _), 2).
+may_hold_weight(tree(_), 1).
+may_hold_weight(if(_, _, _), Index) :- Index > 1.
+may_hold_weight(noisy_or(_, _), _).
+may_hold_weight(logistic(_), 1).
+may_hold_weight([_|_], _).
+may_hold_weight(_*_, 1).
+may_hold_weight(_+_, _).
+may_hold_weight(Left-_, Index) :- ( is_list(Left) -> Index = 2 ; true ).
+may_hold_weight(-(_), 1).
+may_hold_weight(+(_), 1).
+
+% A mention is -(Stretch, Span, Path, Alone): a directive names the file Path in Span. If it does
+% nothing but load that file, Alone holds the span of the directive.
+file_mentions(Model, Base, Text, Mentions) :-
+    read_clauses(Model, Text, Base, note_directive, _),
+    findall(At, retract(directive_at(At)), Ats),
+    findall(Mention, ( member(At, Ats), file_mention(Model, At, Mention) ), Mentions).
+
+note_directive(Term, At) :-
+    ( ( Term = (:- _) ; Term = (?- _) ) -> assertz(directive_at(At)) ; true ).
+
+file_mention(Model, At, -(Stretch, Span, Path, Alone)) :-
+    written_clause(At, Term, _, Layout, Stretch),
+    named_file(Term, Layout, Name, NameLayout),
+    span(NameLayout, Span),
+    model_path(Model, At, Name, Path),
+    (   arg(1, Term, Goal), \+ Goal = (_, _), \+ ( ( arg(1, Goal, List) ; List = Goal ), List = [_, _|_] )
+    ->  span(Layout, Whole), Alone = [Whole]
+    ;   Alone = []
+    ).
+
+named_file(Term, Outer, Name, NameLayout) :-
+    compound(Term),
+    bare(Outer, Layout),
+    child(Term, Layout, Index, Child, ChildLayout),
+    compound_name_arity(Term, Functor, _),
+    (   Index == 1, takes_file(Functor), ground(Child), Child \= library(_), \+ is_list(Child)
+    ->  Name = Child, NameLayout = ChildLayout
+    ;   ( memberchk(Functor, [(:-), (?-), ',']) ; takes_file(Functor), is_list(Child), Functor-Index \== use_module-2 )
+    ->  named_file(Child, ChildLayout, Name, NameLayout)
+    ).
+
+takes_file(Name) :-
+    memberchk(Name, ['[|]', consult, include, ensure_loaded, use_module, csv_load, sqlite_load]).
