@@ -46,7 +46,7 @@ def _install(swipl: str) -> int:
 
 def _forwarding_file() -> list[str]:
     """A file that loads the real library, and tells it where its Python packages are."""
-    directories = [str(Path(__file__).parents[2]), *site.getsitepackages()]
+    directories = dict.fromkeys([*site.getsitepackages(), str(Path(__file__).parents[2])])
     return [
         "% Written by `hybrid install-pack`.\n",
         ":- module(hybrid_pack, []).\n:- encoding(utf8).\n",

@@ -36,6 +36,12 @@ start_python :-
 find_packages :-
     current_prolog_flag(executable, Program),
     py_initialize(Program, [], []),
-    forall(package_directory(Directory), py_call(site:addsitedir(Directory), _)).
+    forall(package_directory(Directory), look_first_in(Directory)).
+
+% The Python half must be the one that came with this Prolog half, but janus must be swipl's own.
+look_first_in(Directory) :-
+    py_call(importlib:import_module(janus_swi), _),
+    py_call(sys:path:insert(0, Directory), _),
+    py_call(site:addsitedir(Directory), _).
 
 :- multifile package_directory/1.
