@@ -1,7 +1,80 @@
 """Why a query has its probability."""
 
-from hybrid.api.base import ProgramBase
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from hybrid.api.base import Goals, Observations, ProgramBase
+from hybrid.bridge.decoding import decode_grounding
+from hybrid.bridge.model import Goal, Question
+from hybrid.bridge.prolog import load_module, request
+from hybrid.bridge.values import encode
+from hybrid.engines.protocol import EngineName
+from hybrid.errors import InputError
+from hybrid.ground.grounding import Grounding
+
+if TYPE_CHECKING:
+    from hybrid.tasks.explanation.results import Explanations
 
 
 class Explanation(ProgramBase):
-    pass
+    def explain(
+        self,
+        queries: Goals = None,
+        evidence: Observations = None,
+        *,
+        proofs: int | None = 10,
+        pictures: bool = True,
+        params: Mapping[str, Any] | None = None,
+        engine: EngineName = "auto",
+        timeout: float | None = None,
+    ) -> "Explanations":
+        """The proofs of each answer to the queries, the facts that matter, and why one fails.
+
+        `proofs` is the most to list for an answer, or None for all. Leaving out the `pictures`
+        saves a second grounding.
+        """
+        from hybrid.tasks.explanation.inspection import completed, wanted
+        from hybrid.tasks.explanation.task import explain
+
+        def work() -> "Explanations":
+            grounding = self._ground(queries, evidence, params, names=True)
+            found = explain(grounding, proofs, engine, pictures)
+            if not any(asked := wanted(found)):
+                return found
+            terms = {root.text: root.term for root in grounding.queries}
+            goals = ([encode(terms[text]) for text in texts] for texts in asked)
+            model = self._model
+            _, seen = model.encode_question(Question((), evidence or {}, params or {}))
+            load_module("explain/inspection")
+            data = request("inspect", model.name, encode(model.options), seen, *goals)
+            return completed(found, data, lambda ground: decode_grounding(ground, model.locate))
+
+        return self._run(work, timeout)
+
+    def dnf(
+        self, goal: Goal, *, params: Mapping[str, Any] | None = None, timeout: float | None = None
+    ) -> Any:
+        """The minimal proofs of a goal that has at most one answer, as a PyEDA expression.
+
+        Its variables are named as in `explain`. Evidence plays no part.
+        """
+        from hybrid.tasks.explanation.task import query_dnf
+
+        return self._run(lambda: query_dnf(self._ground_one(goal, params)), timeout)
+
+    def bdd(
+        self, goal: Goal, *, params: Mapping[str, Any] | None = None, timeout: float | None = None
+    ) -> Any:
+        """The same function as `dnf` gives, as a PyEDA BDD."""
+        from hybrid.tasks.explanation.task import query_bdd
+
+        return self._run(lambda: query_bdd(self._ground_one(goal, params)), timeout)
+
+    def _ground_one(self, goal: Goal, params: Mapping[str, Any] | None) -> Grounding:
+        grounding = self._ground(goal, None, params, names=True, declared_evidence=False)
+        if len(grounding.queries) > 1:
+            raise InputError(
+                f"{goal} has {len(grounding.queries)} answers, each with its own formula",
+                hint="ask for one of them",
+            )
+        return grounding

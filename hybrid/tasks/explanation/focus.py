@@ -1,0 +1,105 @@
+"""Cuts out what concerns one query: its own rules, and the evidence that bears on it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from hybrid.engines.bdd.builder import Builder
+from hybrid.engines.bdd.diagram import Diagram, Layout
+from hybrid.engines.bdd.workshop import Workshop
+from hybrid.engines.protocol import EngineName, Problem
+from hybrid.ground.graph import reachable
+from hybrid.ground.grounding import Grounding, Root
+from hybrid.ground.program import TRUE, Atom, GroundProgram, Literal, Outcome
+from hybrid.ground.simplify import simplify
+from hybrid.ground.split import extract, independent_parts
+from hybrid.tasks.compiling import naming_cycles, with_atoms_for
+from hybrid.tasks.explanation.names import Names
+from hybrid.tasks.explanation.paths import Conditions, Path
+
+FEW_WORLDS = 1 << 16
+"""With no more worlds than this, a diagram is small under any order."""
+
+
+@dataclass(frozen=True)
+class Focus:
+    """A simplified program, numbered afresh."""
+
+    program: GroundProgram
+    query: Literal
+    evidence: tuple[Atom, ...]
+    """All of these are seen to be true."""
+    choices: list[int]
+    """The grounding's number for each choice."""
+    names: Names
+
+    def name(self, outcome: Outcome) -> str:
+        return self.names.outcome(Outcome(self.choices[outcome.choice], outcome.pick))
+
+    def goals(self, conditions: Conditions) -> tuple[str, ...]:
+        texts = (self.names.condition(self.choices[c], picks) for c, picks in conditions.items())
+        return tuple(text for some in texts for text in some)
+
+    def rank(self, choice: int) -> int:
+        return self.names.ranks[self.choices[choice]]
+
+    def diagram(self, proofs: Sequence[Path], engine: EngineName) -> Diagram:
+        """Of the query and the evidence together.
+
+        A small one tests the choices of the likeliest proofs first, so that its paths read like
+        those proofs. A large one needs the order that keeps it narrow.
+        """
+        first = self._proof_order(proofs) if self._is_small() else {}
+
+        def arrange(order: list[int], _: object) -> Layout:
+            return Layout(self.program, sorted(order, key=lambda c: first.get(c, len(first))))
+
+        def conjoin(builder: Builder[Any]) -> Diagram:
+            roots = [builder.function(root) for root in (self.query, *self.evidence)]
+            return builder.diagram([builder.all_of(roots)])
+
+        problem = Problem(self.program, (abs(self.query),), self.evidence)
+        return Workshop(problem, engine, arrange).run(conjoin)
+
+    def _is_small(self) -> bool:
+        worlds = 1
+        for named in Counter(choice for choice, _ in self.program.outcomes.values()).values():
+            if (worlds := worlds * (named + 1)) > FEW_WORLDS:
+                return False
+        return True
+
+    def _proof_order(self, proofs: Sequence[Path]) -> dict[int, int]:
+        uses = Counter(choice for proof in proofs for choice in proof.conditions)
+        each = (sorted(p.conditions, key=lambda c: (-uses[c], self.rank(c))) for p in proofs)
+        order = dict.fromkeys(choice for choices in each for choice in choices)
+        return {choice: place for place, choice in enumerate(order)}
+
+
+class Focuser:
+    def __init__(self, grounding: Grounding) -> None:
+        self.names = Names(grounding)
+        literals = [root.literal for root in (*grounding.queries, *grounding.evidence)]
+        program, atoms = with_atoms_for(grounding.program, literals)
+        with naming_cycles(grounding):
+            self._program, simpler = simplify(program, atoms)
+        self._roots = {old: simpler[atom] for old, atom in zip(literals, atoms, strict=True)}
+        seen = {self._roots[root.literal] for root in grounding.evidence}
+        self._evidence_on: dict[int, tuple[Atom, ...]] = {}
+        for part in independent_parts(self._program, sorted(seen)):
+            observed = tuple(sorted(seen.intersection(part)))
+            self._evidence_on |= dict.fromkeys(self._choices(part), observed)
+
+    def focus(self, root: Root) -> Focus:
+        query, rules = self._roots[root.literal], self._program.rules
+        atoms = reachable(rules, [query])
+        parts = (self._evidence_on.get(choice) for choice in self._choices(atoms))
+        seen = [atom for part in {part[0]: part for part in parts if part}.values() for atom in part]
+        if seen:
+            atoms = reachable(rules, [query, *seen])
+        program, new, choices = extract(self._program, [atom for atom in atoms if atom != TRUE])
+        return Focus(program, new[query], tuple(new[atom] for atom in seen), choices, self.names)
+
+    def _choices(self, atoms: Sequence[Atom]) -> list[int]:
+        outcomes = self._program.outcomes
+        return [outcomes[atom].choice for atom in atoms if atom in outcomes]

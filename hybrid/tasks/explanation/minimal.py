@@ -1,0 +1,188 @@
+"""The DNF of minimal proofs: the ground program unfolded, keeping each literal's likeliest proofs.
+
+A proof is a set of bits, one for each outcome that it rules out. So a conjunction is a union, and
+a proof is redundant if it includes another.
+"""
+
+import math
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+
+from hybrid.ground.graph import strong_components
+from hybrid.ground.program import TRUE, GroundProgram, Literal
+from hybrid.job import checkpoint
+from hybrid.tasks.explanation.paths import Conditions, Path
+
+type _Proofs = dict[int, float]
+"""The cost of each proof, which is minus its log-probability. The cheapest come first."""
+
+PAIRS_PER_PROOF = 20
+"""A conjunction tries about this many pairs for each proof that it may keep."""
+
+
+class TooManyProofs(Exception):
+    pass
+
+
+class Unfolding:
+    """The program must be simplified. With `strict`, dropping a proof raises `TooManyProofs`."""
+
+    def __init__(self, program: GroundProgram, width: int, strict: bool = False) -> None:
+        self._program, self._width, self._strict = program, width, strict
+        self.is_complete = True
+        self._known: dict[Literal, _Proofs] = {TRUE: {0: 0.0}, -TRUE: {}}
+        # A choice has a bit for each possible outcome, then a guard that a carry sets if all are.
+        self._picks = [[pick for pick, p in enumerate(each) if p] for each in program.choices]
+        self._choice_at: list[int] = []
+        self._starts: list[int] = []
+        for choice, picks in enumerate(self._picks):
+            self._starts.append(len(self._choice_at))
+            self._choice_at += [choice] * (len(picks) + 1)
+        sizes = [len(picks) for picks in reversed(self._picks)]
+        self._firsts = int("0" + "".join("0" * size + "1" for size in sizes), 2)
+        self._guards = int("0" + "".join("1" + "0" * size for size in sizes), 2)
+        self._fields = self._guards - self._firsts
+
+    def proofs(self, literal: Literal) -> list[Path]:
+        for component in strong_components([literal], self._needs):
+            if component[0] not in self._known:
+                self._solve(component)
+        return self._paths(self._known[literal])
+
+    def minimised(self, conjunctions: Iterable[Iterable[Literal]]) -> list[Path]:
+        """These conjunctions of outcomes' literals, without the impossible and the redundant."""
+        each = (self._all_of([self._leaf(x) for x in literals]) for literals in conjunctions)
+        return self._paths(self._any_of(each))
+
+    def _paths(self, proofs: _Proofs) -> list[Path]:
+        return [Path(self._conditions(bits), -cost) for bits, cost in proofs.items()]
+
+    def _needs(self, literal: Literal) -> Iterator[Literal]:
+        used = chain.from_iterable(self._program.rules[abs(literal)])
+        return used if literal > 0 else (-each for each in used)
+
+    def _solve(self, component: list[Literal]) -> None:
+        """Atoms grow from false to their least fixpoint, so their negations shrink from true."""
+        known, positive = self._known, component[0] > 0
+        users: dict[Literal, list[Literal]] = {literal: [] for literal in component}
+        for literal in component:
+            known[literal] = known[-TRUE if positive else TRUE]
+            for used in self._needs(literal):
+                if used in users:
+                    users[used].append(literal)
+        queue = deque(reversed(component))
+        waiting = set(component)
+        while queue:
+            checkpoint()
+            literal = queue.popleft()
+            waiting.remove(literal)
+            old, new = known[literal], self._derive(literal)
+            if users[literal]:
+                new = self._any_of([new, old]) if positive else self._narrowed(old, new)
+            known[literal] = new
+            if new.keys() != old.keys():
+                stale = [user for user in dict.fromkeys(users[literal]) if user not in waiting]
+                queue += stale
+                waiting.update(stale)
+
+    def _narrowed(self, old: _Proofs, new: _Proofs) -> _Proofs:
+        """What is kept must imply what was, or dropping proofs could make a cycle swing forever."""
+        return new if self.is_complete else self._both(old, new)
+
+    def _derive(self, literal: Literal) -> _Proofs:
+        rules, known = self._program.rules[abs(literal)], self._known
+        if not rules:
+            return self._leaf(literal)
+        if literal > 0:
+            return self._any_of(self._all_of([known[x] for x in body]) for body in rules)
+        return self._all_of([self._any_of(known[-x] for x in body) for body in rules])
+
+    def _leaf(self, literal: Literal) -> _Proofs:
+        choice, pick = self._program.outcomes[abs(literal)]
+        picks = self._picks[choice]
+        own = 1 << picks.index(pick)
+        bits = (own if literal < 0 else (1 << len(picks)) - 1 - own) << self._starts[choice]
+        return {bits: self._cost(bits)}
+
+    def _any_of(self, alternatives: Iterable[_Proofs]) -> _Proofs:
+        found: _Proofs = {}
+        for proofs in alternatives:
+            found |= proofs
+        return self._best(found)
+
+    def _all_of(self, parts: list[_Proofs]) -> _Proofs:
+        parts.sort(key=len)
+        result = parts[0] if parts else self._known[TRUE]
+        for part in parts[1:]:
+            result = self._both(result, part)
+        return result
+
+    def _both(self, left: _Proofs, right: _Proofs) -> _Proofs:
+        checkpoint()
+        is_large = len(left) * len(right) > PAIRS_PER_PROOF * self._width
+        if is_large:
+            self._drop()
+        others = [(bits, cost, self._tested(bits)) for bits, cost in right.items()]
+        found: _Proofs = {}
+        for rank, (bits, cost) in enumerate(left.items(), 1):
+            tested = self._tested(bits)
+            for more, extra, also in others[: 4 * self._width // rank] if is_large else others:
+                union = bits | more
+                if not tested & also:
+                    found[union] = cost + extra
+                elif not (union + self._firsts) & self._guards and union not in found:
+                    found[union] = self._cost(union)
+        return self._best(found)
+
+    def _best(self, found: _Proofs) -> _Proofs:
+        """The likeliest proofs that include no other. Rounding keeps equal costs equal."""
+        kept: _Proofs = {}
+        by_last_bit: dict[int, list[int]] = defaultdict(list)
+        for bits in sorted(found, key=lambda bits: (round(found[bits], 9), bits.bit_count(), bits)):
+            if not bits:
+                return {0: 0.0}
+            missing = ~bits
+            rivals: Iterable[int] = kept
+            if len(kept) > 8 * bits.bit_count():
+                rivals = chain.from_iterable(by_last_bit[last] for last in _places(bits))
+            if not all(map(missing.__and__, rivals)):
+                continue
+            if len(kept) == self._width:
+                self._drop()
+                break
+            kept[bits] = found[bits]
+            by_last_bit[bits.bit_length() - 1].append(bits)
+        return kept
+
+    def _drop(self) -> None:
+        if self._strict:
+            raise TooManyProofs
+        self.is_complete = False
+
+    def _tested(self, bits: int) -> int:
+        """The guards of the choices of which the proof says something."""
+        return (bits + self._fields) & self._guards
+
+    def _conditions(self, bits: int) -> Conditions:
+        conditions = {}
+        for guard in _places(self._tested(bits)):
+            choice = self._choice_at[guard]
+            own = bits >> self._starts[choice]
+            conditions[choice] = [p for i, p in enumerate(self._picks[choice]) if not own & 1 << i]
+        return conditions
+
+    def _cost(self, bits: int) -> float:
+        return -log_weight(self._program, self._conditions(bits))
+
+
+def log_weight(program: GroundProgram, conditions: Mapping[int, Sequence[int]]) -> float:
+    choices = program.choices
+    return sum(math.log(sum(choices[c][p] for p in picks)) for c, picks in conditions.items())
+
+
+def _places(bits: int) -> Iterator[int]:
+    while bits:
+        place = bits.bit_length() - 1
+        yield place
+        bits ^= 1 << place

@@ -1,0 +1,90 @@
+"""The plain values of which an explanation is made."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+type PictureName = Literal["sld", "graph", "bdd"]
+type NodeKind = Literal["goal", "fact", "and", "true", "false", "repeat", "failed", "more"]
+type EdgeKind = Literal["plain", "negative", "link"]
+
+MAX_DRAWN = 12
+"""Queries that get pictures."""
+
+
+class Proof(NamedTuple):
+    goals: tuple[str, ...]
+    """Facts and coins, perhaps negated. A choice among heads may show as `(a ; b)`."""
+    probability: float
+
+
+class Influence(NamedTuple):
+    fact: str
+    prior: float
+    posterior: float
+    """The fact's probability, given the query and the evidence."""
+    derivative: float
+    """Of the query's probability, by the fact's."""
+
+
+class Failure(NamedTuple):
+    """Where one clause fails."""
+
+    line: int | None
+    """Of the clause; None if the query is not resolved with a clause that has one."""
+    goal: str
+    reason: str
+    causes: tuple["Failure", ...] = ()
+    """Where the clauses of that goal fail in turn."""
+
+
+class Node(NamedTuple):
+    kind: NodeKind
+    label: str
+    note: str = ""
+    row: int | None = None
+    """Nodes with the same number are drawn side by side."""
+
+
+class Edge(NamedTuple):
+    source: int
+    target: int
+    label: str = ""
+    kind: EdgeKind = "plain"
+    is_bold: bool = False
+
+
+@dataclass
+class Picture:
+    nodes: list[Node] = field(default_factory=list)
+    edges: list[Edge] = field(default_factory=list)
+    is_partial: bool = False
+    clauses: list[tuple[int, str]] = field(default_factory=list)
+    """The line and the text of those that its edges name."""
+
+    def add(self, node: Node) -> int:
+        self.nodes.append(node)
+        self.is_partial |= node.kind == "more"
+        return len(self.nodes) - 1
+
+
+@dataclass(frozen=True)
+class Explained:
+    """Why one query has its probability."""
+
+    query: str
+    probability: float
+    """Given the evidence."""
+    proofs: tuple[Proof, ...]
+    """They exclude each other, and come likeliest first, with probabilities given the evidence."""
+    remaining: float
+    """The probability of the proofs that are not listed."""
+    minimal_proofs: tuple[Proof, ...]
+    """They may overlap. Their probabilities leave the evidence aside."""
+    has_all_minimal_proofs: bool
+    influences: tuple[Influence, ...]
+    """Of each fact that has any, the strongest first."""
+    diagram_nodes: int | None
+    """None if the diagram was too large. The proofs then cover only the listed minimal ones."""
+    failures: tuple[Failure, ...] = ()
+    """For a query with probability 0."""
+    pictures: dict[PictureName, Picture] = field(default_factory=dict, repr=False)

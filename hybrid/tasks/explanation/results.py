@@ -1,0 +1,101 @@
+"""The explanations of a model's queries, and the forms that they can take."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, Literal, get_args
+
+from hybrid.errors import InputError
+from hybrid.tasks.explanation.records import Explained, Failure, PictureName
+from hybrid.tasks.explanation.text import report
+from hybrid.terms import lookup_key
+
+type Format = Literal["text", "json", "dot", "svg", "html"]
+
+
+class Explanations(Mapping[str, Explained]):
+    """By the query's text, in which spacing does not matter. It prints as `hybrid explain` does."""
+
+    def __init__(
+        self,
+        queries: Iterable[Explained],
+        program: Sequence[str],
+        evidence: Sequence[str],
+        limit: int | None,
+    ) -> None:
+        self._queries = {each.query: each for each in queries}
+        self._texts = {lookup_key(text): text for text in self._queries}
+        self.program = program
+        """The lines of the ground program, which defines the names in the proofs."""
+        self.evidence = evidence
+        self.limit = limit
+        """The most proofs that are listed for a query."""
+
+    def __getitem__(self, query: str) -> Explained:
+        if query in self._queries or not isinstance(query, str):
+            return self._queries[query]
+        return self._queries[self._texts.get(lookup_key(query), query)]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._queries)
+
+    def __len__(self) -> int:
+        return len(self._queries)
+
+    def __repr__(self) -> str:
+        return report(self)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data, as `--format json` writes it."""
+        return {
+            "program": list(self.program),
+            "evidence": list(self.evidence),
+            "probabilities": {text: each.probability for text, each in self.items()},
+            "explanations": [_as_data(each) for each in self.values()],
+        }
+
+    def to_dot(self, picture: PictureName = "bdd") -> str:
+        """The "sld" tree, the explanation "graph" or the "bdd", for Graphviz."""
+        from hybrid.tasks.explanation.dot import dot_text
+
+        if picture not in (names := get_args(PictureName.__value__)):
+            raise InputError(f"the picture must be one of {', '.join(names)}, not {picture!r}")
+        drawn = {text: each.pictures[picture] for text, each in self.items() if each.pictures}
+        if self and not drawn:
+            raise InputError("these explanations were made without pictures")
+        return dot_text(drawn)
+
+    def to_svg(self, picture: PictureName = "bdd") -> str:
+        from hybrid.formats.graphviz import svg
+
+        return svg(self.to_dot(picture))
+
+    def to_html(self) -> str:
+        """A page that needs no other file."""
+        from hybrid.tasks.explanation.page import page
+
+        return page(self)
+
+    def _repr_html_(self) -> str:
+        from hybrid.tasks.explanation.page import fragment
+
+        return fragment(self)
+
+    def written(self, format: Format, picture: PictureName = "bdd") -> str:
+        if format == "json":
+            import json
+
+            return json.dumps(self.to_dict(), ensure_ascii=False) + "\n"
+        if format in ("dot", "svg"):
+            return self.to_dot(picture) if format == "dot" else self.to_svg(picture)
+        return self.to_html() if format == "html" else report(self)
+
+
+def _as_data(each: Explained) -> dict[str, Any]:
+    def failure(stop: Failure) -> dict[str, Any]:
+        return stop._asdict() | {"causes": [failure(cause) for cause in stop.causes]}
+
+    data = {name: value for name, value in vars(each).items() if name != "pictures"}
+    for name in ("proofs", "minimal_proofs"):
+        data[name] = [{"goals": list(goals), "probability": p} for goals, p in data[name]]
+    data["influences"] = [row._asdict() for row in each.influences]
+    data["failures"] = [failure(stop) for stop in each.failures]
+    return data

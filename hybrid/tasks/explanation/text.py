@@ -1,0 +1,82 @@
+"""The explanation as text: ProbLog's three sections, and then our own."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from hybrid.formats.results import table
+from hybrid.tasks.explanation.records import Explained, Failure, Proof
+
+if TYPE_CHECKING:
+    from hybrid.tasks.explanation.results import Explanations
+
+SHOWN_INFLUENCES = 10
+"""Or as many as there are proofs asked for, if that is more."""
+
+
+def report(found: "Explanations") -> str:
+    queries = list(found.values())
+    shown = None if found.limit is None else max(SHOWN_INFLUENCES, found.limit)
+    totals = table({each.query: each.probability for each in queries})
+    sections = {
+        "Transformed program": list(found.program),
+        "Proofs": _paragraphs(map(_proofs, queries)),
+        "Probabilities": [totals.removesuffix("\n")],
+    }
+    extras = {
+        "Minimal proofs": _paragraphs(map(_minimal_proofs, queries)),
+        "Influences": _paragraphs(_influences(each, shown) for each in queries),
+        "Failures": _paragraphs(map(_failures, queries)),
+    }
+    sections |= {title: lines for title, lines in extras.items() if lines}
+    blocks = ([title, "-" * len(title), *lines] for title, lines in sections.items())
+    return "\n".join(_paragraphs(blocks)) + "\n"
+
+
+def _paragraphs(blocks: Iterable[Iterable[str]]) -> list[str]:
+    filled = filter(None, map(list, blocks))
+    return [line for block in filled for line in ["", *block]][1:]
+
+
+def _clause(each: Explained, proof: Proof) -> str:
+    return f"{each.query} :- {', '.join(proof.goals) or 'true'}."
+
+
+def _proofs(each: Explained) -> Iterator[str]:
+    if each.diagram_nodes is None:
+        yield f"% the BDD of {each.query} is too large: these come from its minimal proofs below"
+    yield from (f"{_clause(each, proof)}  % P={proof.probability:.8g}" for proof in each.proofs)
+    if each.remaining:
+        yield f"% the other proofs of {each.query} add up to {each.remaining:.8g}"
+    elif not each.proofs:
+        yield f"{each.query} :- fail."
+
+
+def _minimal_proofs(each: Explained) -> Iterator[str]:
+    yield from (f"{_clause(each, p)}  % {p.probability:.8g}" for p in each.minimal_proofs)
+    if each.minimal_proofs and not each.has_all_minimal_proofs:
+        yield f"% only the likeliest that were found for {each.query}"
+
+
+def _influences(each: Explained, limit: int | None) -> Iterator[str]:
+    if not each.influences:
+        return
+    listed = each.influences[:limit]
+    heading = f"on {each.query}"
+    width = max(len(heading), *(len(row.fact) + 2 for row in listed))
+    yield f"{heading:<{width}}  {'prior':<12}{'posterior':<12} derivative"
+    for fact, prior, posterior, derivative in listed:
+        yield f"  {fact:<{width}}{prior:<12.6g}{posterior:<12.6g}{derivative: .6g}"
+    if len(listed) < len(each.influences):
+        yield f"  and {len(each.influences) - len(listed):,} weaker ones"
+
+
+def _failures(each: Explained) -> Iterator[str]:
+    if each.failures:
+        yield f"{each.query} has probability 0"
+        yield from _indented(each.failures, "  ")
+
+
+def _indented(failures: Sequence[Failure], margin: str) -> Iterator[str]:
+    for line, goal, reason, causes in failures:
+        yield f"{margin}{f'line {line}: ' if line else ''}{goal} {reason}"
+        yield from _indented(causes, margin + "  ")
