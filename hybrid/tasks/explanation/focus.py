@@ -94,7 +94,9 @@ class Focuser:
         query, rules = self._roots[root.literal], self._program.rules
         atoms = reachable(rules, [query])
         parts = (self._evidence_on.get(choice) for choice in self._choices(atoms))
-        seen = [atom for part in {part[0]: part for part in parts if part}.values() for atom in part]
+        seen = [
+            atom for part in {part[0]: part for part in parts if part}.values() for atom in part
+        ]
         if seen:
             atoms = reachable(rules, [query, *seen])
         program, new, choices = extract(self._program, [atom for atom in atoms if atom != TRUE])

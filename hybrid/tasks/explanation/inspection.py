@@ -26,9 +26,7 @@ def wanted(found: Explanations) -> tuple[list[str], list[str]]:
     )
 
 
-def completed(
-    found: Explanations, data: Any, decode: Callable[[Any], Grounding]
-) -> Explanations:
+def completed(found: Explanations, data: Any, decode: Callable[[Any], Grounding]) -> Explanations:
     """Add Prolog's data, which is in the order of `wanted`."""
     (failing, drawn), (attempts, trees, ground) = wanted(found), data
     accounts = dict(found)
@@ -53,8 +51,8 @@ class _Judge:
         return tuple(next(self._stops(*attempt)) for attempt in attempts) or none
 
     def _stops(self, line: int, head: str, steps: Sequence[Any]) -> Iterator[Failure]:
-        """A step has a goal, a literal for the body up to it, one for it alone, and its attempts."""
-        for number, (goal, so_far, alone, below) in enumerate(steps):
+        """The steps are those of prolog/hybrid/explain/failure.pl."""
+        for number, (goal, example, so_far, alone, below) in enumerate(steps):
             causes: tuple[Failure, ...] = ()
             if so_far == UNKNOWN:
                 reason = "was not followed, as that is too much work"
@@ -65,8 +63,13 @@ class _Judge:
                 if number and (alone == UNKNOWN or self._posterior[str(alone)]):
                     reason += ", together with the goals before it"
             elif so_far == FALSE:
-                reason = "matches no clause" if below == [] else "fails"
-                causes = self.failures(goal, below) if below not in ([], "none") else ()
+                reason = (
+                    "fails" if goal == example else f"fails in each instance, as {example} does"
+                )
+                if below == [] and goal == example:
+                    reason = "matches no clause"
+                elif below != "none":
+                    causes = self.failures(example, below)
             elif number and (alone == UNKNOWN or self._prior[str(alone)]):
                 reason = "cannot hold together with the goals before it"
             else:

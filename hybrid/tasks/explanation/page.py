@@ -194,7 +194,9 @@ def _add_up(each: Explained, has_evidence: bool) -> Iterator[str]:
         for (goals, p), start in zip(proofs, starts, strict=False)
     ]
     if (room := _room_for(proofs)) < len(rows):
-        summary = f"the next {len(rows) - room}, together {number(sum(p for _, p in proofs[room:]))}"
+        summary = (
+            f"the next {len(rows) - room}, together {number(sum(p for _, p in proofs[room:]))}"
+        )
         rows[room:] = [markup.folded_rows(summary, rows[room:])]
     if rest := each.remaining + sum(p for _, p in each.proofs[MAX_PROOFS:]):
         rows.append(row("all other paths", [rest], bar(starts[-1], rest / total, "rest")))

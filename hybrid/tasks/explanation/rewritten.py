@@ -39,7 +39,8 @@ def rewritten_program(grounding: Grounding, names: Names, limit: int | None) -> 
 
 def _needs_clause(root: Root) -> bool:
     """Grounding leaves no rule for a query that is certainly true or false."""
-    return abs(root.literal) == TRUE and operand(root.text) == root.text
+    is_plain = operand(root.text) == root.text and root.text not in ("true", "false", "fail")
+    return is_plain and abs(root.literal) == TRUE
 
 
 def _goal(root: Root, names: Names) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from hybrid.formats.results import table
+from hybrid.tasks.explanation.names import operand
 from hybrid.tasks.explanation.records import Explained, Failure, Proof
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ def _paragraphs(blocks: Iterable[Iterable[str]]) -> list[str]:
 
 
 def _clause(each: Explained, proof: Proof) -> str:
-    return f"{each.query} :- {', '.join(proof.goals) or 'true'}."
+    return f"{operand(each.query)} :- {', '.join(proof.goals) or 'true'}."
 
 
 def _proofs(each: Explained) -> Iterator[str]:
@@ -48,7 +49,7 @@ def _proofs(each: Explained) -> Iterator[str]:
     if each.remaining:
         yield f"% the other proofs of {each.query} add up to {each.remaining:.8g}"
     elif not each.proofs:
-        yield f"{each.query} :- fail."
+        yield f"{operand(each.query)} :- fail."
 
 
 def _minimal_proofs(each: Explained) -> Iterator[str]:

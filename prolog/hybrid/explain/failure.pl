@@ -21,10 +21,10 @@ max_clauses([_|_], 5).
 
 %!  attempts(+Goal, +Scope, -Attempts) is det.
 %   Attempts has [Line, GoalText, Steps] for each clause, and one with neither a line nor steps
-%   if there are too many. Steps has [Text, SoFar, Alone, Below] for each goal of the body, up
-%   to the first without an answer. SoFar holds where the body up to here does, and Alone where
-%   this goal does; either is 0 if it is not known. Below are that last goal's own attempts,
-%   or `none`.
+%   if there are too many. Steps has [Text, Example, SoFar, Alone, Below] for each goal of the
+%   body, up to the first without an answer. Example is the first instance that is called. SoFar
+%   holds where the body up to here does, and Alone where this goal does; either is 0 if it is
+%   not known. Below are the attempts of the last goal's example, or `none`.
 attempts(Goal, Scope, Attempts) :-
     (   clause_attempts(Goal, [], [], Scope, Found)
     ->  Attempts = Found
@@ -65,16 +65,22 @@ steps([], Before, _, trial(Head, At, Coin, Names, _, Scope), Steps) :-
         goal_text(Head, Names, Name),
         atomics_to_string([Label, '::', Name], Text),
         ( Probability == 0.0 -> Alone = -1 ; Alone = 0 ),
-        Steps = [[Text, SoFar, Alone, none]]
+        Steps = [[Text, Text, SoFar, Alone, none]]
     ;   Steps = []
     ).
-steps([Goal|Goals], Before, Answers0, Trial, [[Text, SoFar, Alone, Below]|Steps]) :-
+steps([Goal|Goals], Before, Answers0, Trial, [[Text, Example, SoFar, Alone, Below]|Steps]) :-
     Trial = trial(_, At, _, Names, Above, Scope),
-    calls(Goal, Before, Answers0, Names, Calls, Text),
+    conjunction(Before, Body),
+    findall(Goal-Names, limit(2, distinct(Goal, member(Body-_, Answers0))), [First-Named|Others]),
+    goal_text(First, Named, Example),
+    (   Others == []
+    ->  Text = Example,
+        some_answer([First], Scope, At, _, Alone)
+    ;   goal_text(Goal, Names, Text),
+        Alone = 0
+    ),
     append(Before, [Goal], Passed),
     some_answer(Passed, Scope, At, Answers, SoFar),
-    Calls = [First-Named|Others],
-    ( Others == [] -> some_answer([First], Scope, At, _, Alone) ; Alone = 0 ),
     (   Answers \== []
     ->  Below = none,
         steps(Goals, Passed, Answers, Trial, Steps)
@@ -98,19 +104,11 @@ some_answer(Goals, Scope, At, Answers, Literal) :-
         Literal = 0
     ).
 
-% The first two instances with which Goal is called, each with its names.
-calls(Goal, Before, Answers, Names, Calls, Text) :-
-    ( Before == [] -> Body = true ; conjunction(Before, Body) ),
-    findall(Goal-Names, limit(2, distinct(Goal, member(Body-_, Answers))), Calls),
-    Calls = [First-Named|Others],
-    goal_text(First, Named, Shown),
-    ( Others == [] -> Text = Shown ; string_concat(Shown, ", like each other instance,", Text) ).
-
 %!  attempt_literal(+Attempts, -Literal) is nondet.
 %   Literal occurs in Attempts.
 attempt_literal(Attempts, Literal) :-
     member([_, _, Steps], Attempts),
-    member([_, SoFar, Alone, Below], Steps),
+    member([_, _, SoFar, Alone, Below], Steps),
     (   member(Literal, [SoFar, Alone]),
         Literal \== 0
     ;   attempt_literal(Below, Literal)
