@@ -14,6 +14,7 @@ from hybrid.errors import InputError
 if TYPE_CHECKING:  # numpy stays off a small model's path
     from concurrent.futures import Executor
 
+    from hybrid.tasks.intervals import Intervals
     from hybrid.tasks.sampling.batches import Samples
     from hybrid.tasks.sampling.estimates import Estimates
     from hybrid.tasks.sampling.stream import Batches, Settings
@@ -117,6 +118,37 @@ class Approximation(ProgramBase):
         return self._stepwise(
             lambda: estimates(self._batches(queries, evidence, params, settings, weighted=True))
         )
+
+    def bounds(
+        self,
+        queries: Goals = None,
+        evidence: Observations = None,
+        *,
+        params: Parameters = None,
+        convergence: float = 1e-9,
+        timeout: float | None = None,
+    ) -> Intervals:
+        """Intervals that are sure to contain the queries' probabilities.
+
+        They are tightened until none is wider than `convergence`, or until the `timeout`.
+        """
+        from hybrid.tasks.intervals import last_in_time
+
+        improving = self.iter_bounds(queries, evidence, params=params, convergence=convergence)
+        return last_in_time(improving, lambda work: self._run(work, timeout))
+
+    def iter_bounds(
+        self,
+        queries: Goals = None,
+        evidence: Observations = None,
+        *,
+        params: Parameters = None,
+        convergence: float = 1e-9,
+    ) -> Generator[Intervals]:
+        """The bounds as they tighten."""
+        from hybrid.tasks.bounds.search import bounds
+
+        return self._stepwise(lambda: bounds(self._ground(queries, evidence, params), convergence))
 
     def _batches(
         self,

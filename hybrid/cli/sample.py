@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from hybrid.cli.command import Output, Run, mode
+from hybrid.cli.command import JobsOption, Output, Run, mode
 from hybrid.cli.text import headed, json_line, table
 from hybrid.errors import TimeLimitError
-from hybrid.parallel import MAX_JOBS
-from hybrid.tasks.intervals import last_in_time
+from hybrid.tasks.intervals import last_in_time, without_advice
 
 if TYPE_CHECKING:
     from hybrid.tasks.sampling.batches import Batch, Samples
@@ -51,9 +50,7 @@ def app(
     seed: Annotated[
         float | None, typer.Option("-s", "--seed", help="Draw the same samples each time.")
     ] = None,
-    jobs: Annotated[
-        int, typer.Option("-j", "--jobs", min=1, max=MAX_JOBS, help="Draw on so many processes.")
-    ] = 1,
+    jobs: JobsOption = 1,
     format: Annotated[Literal["text", "json"], typer.Option()] = "text",
 ) -> Output:
     """Print the queries that hold in random worlds that agree with the evidence."""
@@ -78,7 +75,7 @@ def _in_time(run: Run, drawn: Iterator["Samples"], wanted: int | None) -> Iterat
             yield from samples.batches
     except (TimeLimitError, KeyboardInterrupt) as reason:
         if not done or (wanted and isinstance(reason, KeyboardInterrupt)):
-            raise
+            raise without_advice(reason) from None
         _say_if_short(run, done, wanted)
 
 

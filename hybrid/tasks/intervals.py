@@ -1,6 +1,7 @@
 """Results that are not exact, and that get better with time."""
 
 import math
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -40,6 +41,18 @@ class Intervals(Mapping[str, Interval]):
         return max((high - low for low, high in self.values()), default=0.0)
 
 
+def paced[T](steps: Iterable[object], result: Callable[[], T]) -> Iterator[T]:
+    """The result after the last step, and after as many others as cost little time."""
+    due, is_stale = 0.0, False
+    for _ in steps:
+        if not (is_stale := (start := time.monotonic()) < due):
+            found = result()
+            due = start + 10 * (time.monotonic() - start)
+            yield found
+    if is_stale:
+        yield result()
+
+
 def last_in_time[T](
     results: Iterable[T],
     run: Callable[[Callable[[], None]], None],
@@ -54,7 +67,12 @@ def last_in_time[T](
 
     try:
         run(work)
-    except ends:
+    except ends as reason:
         if not latest:
-            raise
+            raise without_advice(reason) from None
     return latest[0]
+
+
+def without_advice(reason: BaseException) -> BaseException:
+    """A timeout's usual hint would point back to the mode that has just run out of time."""
+    return TimeLimitError(reason.message) if isinstance(reason, TimeLimitError) else reason

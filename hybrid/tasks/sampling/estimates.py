@@ -1,7 +1,6 @@
 """Probabilities estimated from samples, with confidence intervals."""
 
 import math
-import time
 from collections.abc import Generator, Sequence
 from contextlib import closing
 
@@ -9,7 +8,7 @@ import numpy as np
 
 from hybrid.engines.protocol import Floats
 from hybrid.ground.grounding import Root
-from hybrid.tasks.intervals import Intervals
+from hybrid.tasks.intervals import Intervals, paced
 from hybrid.tasks.marginals import Probabilities
 from hybrid.tasks.sampling.batches import Batch
 from hybrid.tasks.sampling.stream import Batches
@@ -52,14 +51,9 @@ class Estimates(Probabilities):
 
 def estimates(batches: Batches) -> Generator[Estimates]:
     """Ever better estimates. The last is from all the samples."""
-    tally, due = _Tally(), 0.0
+    tally = _Tally()
     with closing(batches):
-        for batch in batches:
-            tally.add(batch)
-            if (start := time.monotonic()) >= due:
-                yield tally.estimates()
-                due = start + 10 * (time.monotonic() - start)  # so that sampling gets most time
-    yield tally.estimates()
+        yield from paced(map(tally.add, batches), tally.estimates)
 
 
 class _Tally:

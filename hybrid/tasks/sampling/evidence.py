@@ -4,7 +4,6 @@ Every choice rests on sizes and on trials with a fixed seed, so it is the same o
 """
 
 import math
-from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -12,20 +11,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hybrid import job
-from hybrid.engines.compiler import SMALL_PART, compile_problem
+from hybrid.engines.compiler import compile_problem
 from hybrid.engines.protocol import Compiled, Evidence, Floats, Problem
 from hybrid.errors import LimitError
-from hybrid.ground.grounding import Grounding, Root
-from hybrid.ground.program import FALSE, TRUE, Atom, GroundProgram
-from hybrid.ground.simplify import simplify
-from hybrid.ground.split import extract, independent_parts
+from hybrid.ground.grounding import Grounding
+from hybrid.ground.program import GroundProgram
 from hybrid.tasks.compiling import (
-    conflict_error,
     impossible_evidence,
     listed,
-    naming_cycles,
     observations,
 )
+from hybrid.tasks.parts import independent_questions
 from hybrid.tasks.sampling.bits import batch_size
 from hybrid.tasks.sampling.weighting import Drawn, Rejection, Weighting
 
@@ -84,30 +80,13 @@ class Conditioned(NamedTuple):
 
 def condition(grounding: Grounding) -> list[Conditioned]:
     """Raises `ImpossibleEvidenceError`, or `LimitError` if no way finds a world that agrees."""
-    with naming_cycles(grounding):
-        program, atoms = simplify(grounding.program, observations(grounding, grounding.evidence))
-    roots: dict[Atom, list[Root]] = {}
-    for root in grounding.evidence:
-        literal = atoms[root.literal] if root.literal > 0 else -atoms[-root.literal]
-        if literal == FALSE:
-            raise conflict_error(grounding, [root])
-        if literal != TRUE:
-            roots.setdefault(abs(literal), []).append(root._replace(literal=literal))
     found = []
-    for members in _pooled(independent_parts(program, roots)):
-        part = extract(program, members)
-        seen = (root for atom in members for root in roots.get(atom, ()))
-        evidence = tuple(root._replace(literal=part.literals[root.literal]) for root in seen)
-        method = _method(replace(grounding, program=part.program, evidence=evidence))
-        job.report(f"evidence on {len(part.choices):,} choices: {type(method).__name__.lower()}")
-        found.append(Conditioned(part.choices, method))
+    for part, choices in independent_questions(replace(grounding, queries=())):
+        if part.evidence:
+            method = _method(part)
+            job.report(f"evidence on {len(choices):,} choices: {type(method).__name__.lower()}")
+            found.append(Conditioned(choices, method))
     return found
-
-
-def _pooled(parts: Sequence[list[Atom]]) -> Iterator[list[Atom]]:
-    if small := [atom for part in parts if len(part) <= SMALL_PART for atom in part]:
-        yield small
-    yield from (part for part in parts if len(part) > SMALL_PART)
 
 
 def _method(part: Grounding) -> Method:
