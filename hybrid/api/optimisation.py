@@ -7,7 +7,7 @@ from hybrid.api.base import Goals, Observations, ProgramBase
 from hybrid.engines.protocol import EngineName
 
 if TYPE_CHECKING:
-    from hybrid.tasks.optimisation.results import BestWorld
+    from hybrid.tasks.optimisation.results import Assignment, BestWorld, Search, Strategy
 
 
 class Optimisation(ProgramBase):
@@ -41,5 +41,49 @@ class Optimisation(ProgramBase):
             return best_worlds(
                 grounding, count, free_queries=free_queries, full=full, engine=engine
             )
+
+        return self._run(work, timeout)
+
+    def map(
+        self,
+        queries: Goals = None,
+        evidence: Observations = None,
+        *,
+        search: "Search" = "exhaustive",
+        params: Mapping[str, Any] | None = None,
+        engine: EngineName = "auto",
+        timeout: float | None = None,
+    ) -> "Assignment":
+        """The truth values of the queries that together are most probable, given the evidence.
+
+        A "local" search is for large models, and may miss the best.
+        """
+        from hybrid.tasks.optimisation.assignments import best_assignment
+
+        return self._run(
+            lambda: best_assignment(self._ground(queries, evidence, params), search, engine),
+            timeout,
+        )
+
+    def dt(
+        self,
+        evidence: Observations = None,
+        *,
+        search: "Search" = "exhaustive",
+        params: Mapping[str, Any] | None = None,
+        engine: EngineName = "auto",
+        timeout: float | None = None,
+    ) -> "Strategy":
+        """The decisions with the highest expected utility, given the evidence.
+
+        A "local" search is for large models, and may miss the best.
+        """
+        from hybrid.tasks.optimisation.decisions import best_decisions
+
+        def work() -> "Strategy":
+            grounding = self._ground(
+                (), evidence, params, names=True, utilities=True, open_labels=["decision"]
+            )
+            return best_decisions(grounding, search, engine)
 
         return self._run(work, timeout)

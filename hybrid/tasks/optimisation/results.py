@@ -3,10 +3,18 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from hybrid.errors import Position
+from hybrid.errors import InputError, Position
 from hybrid.terms import lookup_key
+
+type Search = Literal["exhaustive", "local"]
+
+
+def is_exhaustive(search: Search) -> bool:
+    if search not in ("exhaustive", "local"):
+        raise InputError(f"the search must be 'exhaustive' or 'local', not {search!r}")
+    return search == "exhaustive"
 
 
 class TruthValues(Mapping[str, bool]):

@@ -22,7 +22,7 @@ from hybrid.tasks.compiling import (
 )
 from hybrid.tasks.optimisation.results import BestWorld, Departure
 
-MOST_WORLDS = 100_000
+MOST_WORLDS = 10_000
 _NEGATED = ("\\+", "'\\\\+")
 """How the text of a negated head begins, and that of the atom which stands for its effect."""
 
@@ -45,7 +45,11 @@ def best_worlds(
         best = _best_picks(grounding, compiled, required)
         if best is None:
             raise _no_world(grounding, compiled, required)
-        ranked = [best]
+        ranked: Sequence[Sequence[int]] = [best]
+        if count > 1:
+            from hybrid.engines.optimum.ranking import ranked_worlds  # it loads numpy
+
+            ranked = ranked_worlds(program, observations(grounding, required), count, engine)
     reported = grounding.queries if free_queries or full else ()
     return [
         BestWorld(

@@ -16,6 +16,7 @@
 :- use_module('../syntax/values').
 :- use_module('../syntax/writer').
 :- use_module(choices).
+:- use_module(decisions).
 :- use_module(explanations).
 :- use_module(interpreter).
 :- use_module(limits).
@@ -86,6 +87,7 @@ start(Model) :-
 %   stands for what Module itself declares. Utilities is `declared` or `none`. Terms are the
 %   answers to the queries, and Data is all that hybrid/bridge/decoding.py needs.
 ground_question(Module, Queries, Evidence, Utilities, Terms, [Program, Asked, Observed, Valued]) :-
+    ( Utilities == declared -> declare_decisions(Module) ; true ),
     findall(Root, ( member(Seen, Evidence), evidence(Seen, Module, Roots), member(Root, Roots) ),
             EvidenceRoots),
     findall(Root, ( member(Query, Queries), query(Query, Module, Roots), member(Root, Roots) ),

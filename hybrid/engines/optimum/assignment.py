@@ -1,0 +1,130 @@
+"""The likeliest values of some atoms, given the evidence."""
+
+import math
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hybrid import job
+from hybrid.engines.bdd.builder import Builder
+from hybrid.engines.bdd.conditioning import Switches
+from hybrid.engines.bdd.diagram import Diagram
+from hybrid.engines.bdd.workshop import Workshop
+from hybrid.engines.compiler import SMALL_PART, compile_problem
+from hybrid.engines.optimum.diagrams import DiagramSpace
+from hybrid.engines.optimum.factors import query_tables
+from hybrid.engines.optimum.parts import Part, Parts
+from hybrid.engines.optimum.search import best, best_of_each
+from hybrid.engines.optimum.stages import rescale, stages_of
+from hybrid.engines.optimum.tables import TooWide, table_spaces
+from hybrid.engines.protocol import EngineName, Evidence, Problem
+from hybrid.errors import LimitError
+from hybrid.ground.program import FALSE, TRUE, Atom, GroundProgram, Literal
+
+FEW_QUERIES = 4
+"""Up to this many are tried in every way, which any engine can do."""
+OFF_OR_ON = {1: 1.0, 0: 1.0}
+
+
+class Values(NamedTuple):
+    log_probability: float
+    """Of the values and the evidence together."""
+    values: dict[Literal, bool]
+
+
+def best_values(
+    program: GroundProgram,
+    queries: Sequence[Literal],
+    evidence: Evidence,
+    engine: EngineName,
+    prove: bool,
+) -> Values:
+    """The evidence must be possible."""
+    parts = Parts(program, queries, evidence)
+    known = {TRUE: True, FALSE: False, **parts.evidence}
+    asked = {abs(parts.literal(query)) for query in queries}.difference(known)
+    log_probability = 0.0
+    for atoms, suits_tables in _pooled(parts, asked, engine):
+        part = Part(parts, atoms)
+        own = {part.literals[atom]: atom for atom in atoms if atom in asked}
+        log_joint, values = _best_in(part, list(own), suits_tables, engine, prove)
+        log_probability += log_joint
+        known.update({own[atom]: value for atom, value in values.items()})
+    literals = {query: parts.literal(query) for query in queries}
+    return Values(log_probability, {q: known[abs(x)] == (x > 0) for q, x in literals.items()})
+
+
+def _pooled(
+    parts: Parts, asked: set[Atom], engine: EngineName
+) -> Iterator[tuple[list[Atom], bool]]:
+    """Parts, and whether tables suit them. Small ones are joined, to share the fixed costs."""
+    unasked, small = [], []
+    for atoms in parts.atoms:
+        if asked.isdisjoint(atoms):
+            unasked += atoms
+        elif (suits_tables := parts.suits_tables(atoms, engine)) and len(atoms) <= SMALL_PART:
+            small += atoms
+        else:
+            yield atoms, suits_tables
+    if unasked:
+        yield unasked, False
+    if small:
+        yield small, True
+
+
+def _best_in(
+    part: Part, queries: list[Atom], suits_tables: bool, engine: EngineName, prove: bool
+) -> Values:
+    if suits_tables:
+        with suppress(TooWide):
+            return _by_tables(part, queries, prove)
+    if len(queries) <= FEW_QUERIES:
+        return _by_trying(part, queries, engine)
+    return _by_diagram(part, queries, engine, prove)
+
+
+def _by_tables(part: Part, queries: list[Atom], prove: bool) -> Values:
+    tables, readings = query_tables(part.program, queries, part.evidence)
+    maximised = {reading.variable for reading in readings.values()}
+    log_joint, picks = best_of_each(table_spaces(tables, maximised), prove)
+    return Values(log_joint, {atom: holds[picks[v]] for atom, (v, holds) in readings.items()})
+
+
+def _by_trying(part: Part, queries: list[Atom], engine: EngineName) -> Values:
+    compiled = compile_problem(Problem(part.program, (), (*part.evidence, *queries)), engine)
+    cases = [
+        dict(zip(queries, values, strict=True))
+        for values in product((False, True), repeat=len(queries))
+    ]
+    evidence = {
+        atom: np.array([2 * (part.evidence | case)[atom] - 1 for case in cases], np.int8)
+        for atom in (*part.evidence, *queries)
+    }
+    logs = compiled.batch_marginals(np.array(part.program.weights)[:, None], evidence).log_evidence
+    return Values(float(logs.max()), cases[logs.argmax()])
+
+
+def _by_diagram(part: Part, queries: list[Atom], engine: EngineName, prove: bool) -> Values:
+    """Each query gets an indicator, which is tested near its atom's choices and is decided."""
+    switches = Switches(Problem(part.program, (), tuple(queries)))
+    problem = Problem(part.program, (), (*part.evidence, *queries))
+
+    def build(builder: Builder[Any]) -> Diagram:
+        seen = builder.all_of(list(map(builder.function, part.seen)))
+        return builder.diagram([seen & switches.indicated(builder, sys.maxsize)])
+
+    diagram = Workshop(problem, engine, switches.arrange).run(build)
+    job.report(f"search: a diagram of {len(diagram):,} nodes")
+    stages = stages_of(diagram, dict.fromkeys(switches.indicators, OFF_OR_ON))
+    log_scale = rescale(stages)
+    space = DiagramSpace(stages, [1.0])
+    found = best(space, sys.float_info.min, prove)
+    if not found:
+        raise LimitError("the search has no bounds that are tight enough for so many queries")
+    picks = space.picks(found.picks)
+    values = {atom: picks[s] == 0 for atom, s in zip(queries, switches.indicators, strict=True)}
+    return Values(math.log(found.score) + log_scale, values)
