@@ -1,5 +1,6 @@
 """Running a whole process, and comparing ours with a peer's."""
 
+import contextlib
 import math
 import os
 import re
@@ -7,7 +8,6 @@ import signal
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,6 +17,18 @@ HYBRID = [str(Path(sys.executable).with_name("hybrid"))]
 LIMIT = float(os.environ.get("BENCHMARK_LIMIT", "20"))
 """Seconds after which a peer is stopped."""
 OWN_LIMIT = 60.0
+
+# A child's peak memory starts at its parent's, so a small process stands in between.
+_WATCHER = """
+import os, signal, sys, time
+quiet = [(os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0)]
+start = time.perf_counter()
+child = os.posix_spawnp(sys.argv[2], sys.argv[2:], os.environ, file_actions=quiet)
+signal.signal(signal.SIGALRM, lambda *_: os.kill(child, signal.SIGKILL))
+signal.setitimer(signal.ITIMER_REAL, float(sys.argv[1]))
+_, code, usage = os.wait4(child, 0)
+print(time.perf_counter() - start, usage.ru_maxrss, code, file=sys.stderr)
+"""
 
 type Command = Sequence[str | Path]
 
@@ -65,23 +77,21 @@ def measure(command: Command, limit: float = LIMIT) -> Measurement:
 
 def _measure_once(command: Command, limit: float) -> Measurement:
     with tempfile.TemporaryFile("w+", encoding="utf-8") as output:
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            command,
+        watcher = subprocess.Popen(
+            [sys.executable, "-IS", "-c", _WATCHER, str(limit), *command],
             stdin=subprocess.DEVNULL,
             stdout=output,
-            stderr=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
             start_new_session=True,  # so that a peer's own children are stopped with it
         )
-        timer = threading.Timer(limit, os.killpg, [process.pid, signal.SIGKILL])
-        timer.start()
-        _, code, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        timer.cancel()
-        process.returncode = code
+        try:
+            seconds, kilobytes, code = map(float, watcher.communicate()[1].split())
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(watcher.pid, signal.SIGKILL)
         output.seek(0)
         status = "timeout" if seconds >= limit else "failed" if code else "ok"
-        return Measurement(seconds, usage.ru_maxrss / 1024, output.read(), status)
+        return Measurement(seconds, kilobytes / 1024, output.read(), status)
 
 
 def hybrid(*arguments: str | Path) -> Measurement:
