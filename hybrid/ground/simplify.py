@@ -57,6 +57,7 @@ class _Rewriter:
         self._literals = [*range(size), *range(1 - size, 0)]  # a negation counts from the end
         self._atom_by_rules: dict[Dnf, Atom] = {}
         self._atom_by_choice: dict[int, Atom] = {}
+        self._certain: set[Atom] = set()  # outcomes of probability 1
         self._rivals: set[Atom] = set()  # outcomes whose choice has more than one atom in use
 
     def settle_atom(self, atom: Atom) -> None:
@@ -67,9 +68,12 @@ class _Rewriter:
         if len(dnf) == 1 and len(dnf[0]) == 1:
             self._replace(atom, self._literals[dnf[0][0]])
             return
+        is_table_row = not self._certain.isdisjoint(body_atoms(dnf))
         dnf = self.rules[atom] = self._rewrite(atom, ())
         if not dnf or not dnf[0]:
             self._replace(atom, TRUE if dnf else FALSE)
+        elif is_table_row:
+            return  # `1::x(a) :- y(b)`: merged with y(b), it would be lost to the other values of x
         elif len(dnf) == 1 and len(dnf[0]) == 1:
             self._replace(atom, dnf[0][0])
         else:
@@ -118,6 +122,7 @@ class _Rewriter:
         if not choice[outcome.pick]:
             return FALSE
         if choice[outcome.pick] > 0.5 and choice.count(0.0) == len(choice) - 1:
+            self._certain.add(atom)
             return TRUE
         first = self._atom_by_choice.setdefault(outcome.choice, atom)
         if first != atom:
