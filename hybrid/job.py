@@ -5,6 +5,7 @@ nothing, and reports go nowhere.
 """
 
 import os
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -34,6 +35,21 @@ class Job:
 
 
 current_job: ContextVar[Job | None] = ContextVar("current_job", default=None)
+
+
+_starting = threading.Lock()
+
+
+def start_thread(target: Callable[[], object], stack_bytes: int) -> threading.Thread:
+    """A thread with a deep stack, for which the process does not wait at its end."""
+    thread = threading.Thread(target=target, name="hybrid", daemon=True)
+    with _starting:
+        usual = threading.stack_size(stack_bytes)
+        try:
+            thread.start()
+        finally:
+            threading.stack_size(usual)
+    return thread
 
 
 def checkpoint() -> None:

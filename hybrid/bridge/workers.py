@@ -7,31 +7,24 @@ many levels needs.
 
 import contextvars
 import queue
-import threading
 from collections.abc import Callable
 from typing import Any
 
 from hybrid.bridge import prolog
 from hybrid.errors import LimitError, TimeLimitError
-from hybrid.job import Job, current_job
+from hybrid.job import Job, current_job, start_thread
 
 STACK_BYTES = 1 << 30  # address space: only what is used takes memory
 INEXACT_HINT = "`hybrid bounds` and `hybrid sample --estimate` can answer harder models"
 
 _idle: list["_Worker"] = []
-_starting = threading.Lock()
 
 
 class _Worker:
     def __init__(self) -> None:
         self.inbox: queue.SimpleQueue[Callable[[], Any] | None] = queue.SimpleQueue()
         self.outbox: queue.SimpleQueue[tuple[Any, BaseException | None]] = queue.SimpleQueue()
-        with _starting:
-            usual = threading.stack_size(STACK_BYTES)
-            try:
-                threading.Thread(target=self._serve, name="hybrid", daemon=True).start()
-            finally:
-                threading.stack_size(usual)
+        start_thread(self._serve, STACK_BYTES)
 
     def _serve(self) -> None:
         while work := self.inbox.get():

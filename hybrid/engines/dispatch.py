@@ -1,15 +1,16 @@
 """A part that is not plainly easy for diagrams: each question goes to the engine that suits it."""
 
+from __future__ import annotations
+
 import threading
 from collections.abc import Callable, Sequence
 from functools import cached_property
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING
 
 from hybrid import job
 from hybrid.engines.bdd.compiled import CompiledBdd
-from hybrid.engines.bdd.oxidd_manager import BYTES_PER_NODE
+from hybrid.engines.bdd.order import estimate
+from hybrid.engines.bdd.workshop import Allowance
 from hybrid.engines.protocol import (
     BatchResult,
     Compiled,
@@ -21,16 +22,26 @@ from hybrid.engines.protocol import (
     World,
 )
 from hybrid.engines.tree.limits import NeedsDiagram
-from hybrid.engines.tree.search import TreeSearch
 from hybrid.errors import LimitError
 
+if TYPE_CHECKING:  # what the probe answers never loads numpy or goatd
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from hybrid.engines.tree.search import TreeSearch
+
+SMALL = 6000
+"""Atoms and literals in a part whose diagram may be done before a tree's libraries are loaded."""
+PROBE_NODES = 30_000
+NARROW_BITS = 12
+NARROW_CYCLIC_BITS = 10
 CHEAP_SECONDS = 0.15
 """A tree that answers within this time, or within the time that it took to make, has no rival."""
-SECONDS_PER_RULE = 5e-6
+SECONDS_PER_LITERAL = 2e-6
 SPECIAL_GAIN = 3
 """A tree for particular evidence must be so many times cheaper than the one for all."""
-NODES_PER_SECOND = 150_000
-LONGEST_TRIAL = 20
+NODES_PER_SECOND = 400_000
+MOST_TRIAL_NODES = 15_000_000
 HOPELESS_SECONDS = 1e4
 """No further search makes such a tree usable."""
 
@@ -41,17 +52,20 @@ class Dispatcher:
     def __init__(self, problem: Problem, prefer_tree: bool) -> None:
         self._problem = problem
         self._prefer_tree = prefer_tree
-        rules = sum(map(len, problem.program.rules))
-        self._cheap = max(CHEAP_SECONDS, SECONDS_PER_RULE * rules)
+        self._size = problem.program.size
+        self._cheap = max(CHEAP_SECONDS, SECONDS_PER_LITERAL * self._size)
         self._lock = threading.RLock()
-        self._general = self._search({})
-        self._special: tuple[Evidence, TreeSearch] = {}, self._general
+        self._special: tuple[Evidence, TreeSearch] | None = None
         self._trial: CompiledBdd | None = None
         self._nodes_outgrown = 0
+        self._has_probed = False
         self._reported: set[str] = set()
+        self._is_small = self._size <= SMALL and not prefer_tree
+        if not self._is_small:
+            self._general  # noqa: B018
 
     def marginals(self, weights: Sequence[float], evidence: Evidence) -> Marginals:
-        return self._ask(evidence, lambda engine: engine.marginals(weights, evidence))
+        return self._ask_one(evidence, lambda engine: engine.marginals(weights, evidence))
 
     def batch_marginals(self, weights: Floats, evidence: EvidenceBatch) -> BatchResult:
         return self._ask(_agreed(evidence), lambda each: each.batch_marginals(weights, evidence))
@@ -65,19 +79,28 @@ class Dispatcher:
         return self._ask(evidence, lambda engine: engine.sample(weights, evidence, count, rng))
 
     def best_world(self, weights: Sequence[float], evidence: Evidence) -> World:
-        return self._ask(evidence, lambda engine: engine.best_world(weights, evidence))
+        return self._ask_one(evidence, lambda engine: engine.best_world(weights, evidence))
+
+    def _ask_one[T](self, known: Evidence, question: Callable[[Compiled], T]) -> T:
+        """A question that needs no numpy. Most models are asked only one, so probe a diagram."""
+        with self._lock:
+            if self._is_small and not self._has_probed:
+                self._has_probed = True
+                answers = self._try(Allowance(PROBE_NODES), question)
+                self._trial = None  # for many questions, a tree may be the better investment
+                if answers:
+                    return answers[0]
+            return self._ask(known, question)
 
     def _ask[T](self, known: Evidence, question: Callable[[Compiled], T]) -> T:
         with self._lock:
+            if self._is_narrow:
+                return question(self._diagram)
             search = self._search_for(known)
             if not self._prefer_tree and self._cheap < search.seconds <= HOPELESS_SECONDS:
-                nodes = int(NODES_PER_SECOND * min(search.seconds, LONGEST_TRIAL))
-                if nodes > 2 * self._nodes_outgrown:
-                    try:
-                        return self._ask_trial(nodes, question)
-                    except LimitError:
-                        self._trial, self._nodes_outgrown = None, nodes
-                        self._report(f"a diagram needs more than {nodes} nodes")
+                nodes = min(int(NODES_PER_SECOND * search.seconds), MOST_TRIAL_NODES)
+                if answers := self._try(Allowance(nodes, wary=search.network.is_noisy), question):
+                    return answers[0]
             try:
                 return self._ask_tree(search, question)
             except NeedsDiagram as reason:
@@ -88,30 +111,55 @@ class Dispatcher:
                 self._report(f"bdd, as {error.message}")
             return question(self._diagram)
 
+    @cached_property
+    def _is_narrow(self) -> bool:
+        """Whether the diagrams are small for any evidence."""
+        if not self._is_small or self._nodes_outgrown:
+            return False
+        order = estimate(self._problem)
+        if order.log_size > (NARROW_CYCLIC_BITS if order.is_cyclic else NARROW_BITS):
+            return False
+        self._report(f"bdd, as the part is small, and of width {order.width}")
+        return True
+
+    @cached_property
+    def _general(self) -> TreeSearch:
+        return self._search({})
+
     def _search(self, known: Evidence) -> TreeSearch:
-        search = TreeSearch(self._problem, known)
-        search.improve(2 * self._cheap)
-        return search
+        from hybrid.engines.tree.search import TreeSearch
+
+        return TreeSearch(self._problem, known)
 
     def _search_for(self, known: Evidence) -> TreeSearch:
         """The tree for all evidence, or if that is dear, one with this evidence built in."""
-        if self._general.seconds <= self._cheap or not known:
-            return self._general
-        if known != self._special[0]:
-            self._special = dict(known), self._search(known)
-        special = self._special[1]
-        return special if SPECIAL_GAIN * special.seconds < self._general.seconds else self._general
+        search = self._general
+        if known and search.seconds > self._cheap:
+            if not self._special or known != self._special[0]:
+                self._special = dict(known), self._search(known)
+            if SPECIAL_GAIN * self._special[1].seconds < search.seconds:
+                search = self._special[1]
+        if search.seconds <= 100 * HOPELESS_SECONDS:
+            search.improve(2 * self._cheap)
+        return search
 
-    def _ask_trial[T](self, nodes: int, question: Callable[[Compiled], T]) -> T:
-        """Ask a diagram that is allowed about as much work as the tree would take."""
-        with job.lower_memory_limit(nodes * BYTES_PER_NODE):
-            self._trial = self._trial or CompiledBdd(self._problem)
+    def _try[T](self, allowance: Allowance, question: Callable[[Compiled], T]) -> list[T]:
+        """The answer of a diagram within this allowance, if that is enough."""
+        nodes = allowance.nodes or 0
+        if nodes <= 2 * self._nodes_outgrown:
+            return []
+        try:
+            self._trial = self._trial or CompiledBdd(self._problem, allowance=allowance)
             answer = question(self._trial)
+        except LimitError:
+            self._trial, self._nodes_outgrown = None, nodes
+            self._report(f"a trial of a diagram, with up to {nodes} nodes, has failed")
+            return []
         self._report(f"bdd, as it needs under {nodes} nodes, which is less work than the tree")
-        return answer
+        return [answer]
 
     def _ask_tree[T](self, search: TreeSearch, question: Callable[[Compiled], T]) -> T:
-        if self._prefer_tree or search.seconds <= HOPELESS_SECONDS:
+        if search.seconds <= (100 if self._prefer_tree else 1) * HOPELESS_SECONDS:
             search.improve()
         tree = search.build()
         self._report(f"tree, {tree}, predicted to take {search.seconds:.2g} s")
@@ -120,7 +168,9 @@ class Dispatcher:
     @cached_property
     def _diagram(self) -> CompiledBdd:
         self._trial = None
-        return CompiledBdd(self._problem)
+        is_noisy = not self._is_narrow and self._general.network.is_noisy
+        allowance = Allowance(if_wide=MOST_TRIAL_NODES, wary=is_noisy)
+        return CompiledBdd(self._problem, allowance=allowance)
 
     def _report(self, message: str) -> None:
         """Say each thing once: learning asks the same question thousands of times."""

@@ -7,16 +7,14 @@ from math import log2
 
 from hybrid import job
 from hybrid.engines.bdd.compiled import CompiledBdd
-from hybrid.engines.bdd.order import estimate
+from hybrid.engines.dispatch import Dispatcher
 from hybrid.engines.protocol import Compiled, EngineName, Problem
-from hybrid.ground.graph import components, reachable
+from hybrid.ground.graph import reachable
 from hybrid.ground.program import Atom, GroundProgram
 
 FEW_BITS = 12
 """Over this many two-way choices, a diagram is built sooner than numpy is loaded."""
 FEW_ATOMS = 1500
-NARROW_BITS = 12
-NARROW_CYCLIC_BITS = 10
 MOST_OVERLAP = 8
 """If the queries together use each atom more often than this, two passes beat one for each."""
 
@@ -31,8 +29,6 @@ def compile_part(problem: Problem, engine: EngineName) -> Compiled:
     if engine == "auto" and (reason := _why_diagrams_are_easy(problem)):
         job.report(f"engine: bdd, as {reason}")
         return CompiledBdd(problem)
-    from hybrid.engines.dispatch import Dispatcher  # it loads numpy and goatd
-
     return Dispatcher(problem, prefer_tree=engine == "tree")
 
 
@@ -45,12 +41,6 @@ def _why_diagrams_are_easy(problem: Problem) -> str | None:
         return "the part has few choices"
     if not problem.observed and _has_simple_queries(problem):
         return "each query uses few choices, or each choice once"
-    if len(program.rules) <= FEW_ATOMS and sum(map(len, program.rules)) <= FEW_ATOMS:
-        roots = (*problem.observed, *problem.queries)
-        cyclic = any(len(atoms) > 1 for atoms in components(program.rules, roots))
-        order = estimate(problem)
-        if order.log_size <= (NARROW_CYCLIC_BITS if cyclic else NARROW_BITS):
-            return f"the part is small, and of width {order.width}"
     return None
 
 

@@ -52,6 +52,11 @@ class GroundProgram:
         return tuple(accumulate(map(len, self.choices), initial=0))
 
     @cached_property
+    def size(self) -> int:
+        """The atoms, and the literals of all bodies."""
+        return len(self.rules) + sum(map(len, chain.from_iterable(self.rules)))
+
+    @cached_property
     def weights(self) -> tuple[float, ...]:
         """The program's own probabilities, by slot."""
         return tuple(chain.from_iterable(self.choices))

@@ -6,9 +6,12 @@ from operator import and_, or_
 
 from hybrid.engines.bdd.cycles import Equations, solve
 from hybrid.engines.bdd.diagram import Diagram, Layout
-from hybrid.engines.bdd.manager import Function, Manager
+from hybrid.engines.bdd.manager import Function, Manager, OutOfNodes
 from hybrid.ground.graph import body_atoms, is_cyclic
 from hybrid.ground.program import Atom, Literal
+
+LEAP = 3000
+"""New nodes for one atom that show a wide order, where work grows with the square of the nodes."""
 
 
 class Builder[F: Function]:
@@ -17,24 +20,36 @@ class Builder[F: Function]:
         self.layout = layout
         self._functions: dict[Literal, F] = {}
 
-    def define(self, components: Sequence[list[Atom]], roots: Iterable[Literal]) -> None:
-        """Build these components, given in dependency order, so that the roots have functions."""
+    def define(
+        self, components: Sequence[list[Atom]], roots: Iterable[Literal], wary: bool = False
+    ) -> None:
+        """Build these components, given in dependency order, so that the roots have functions.
+
+        A `wary` builder gives up at the first sign of a wide order.
+        """
         rules = self.layout.program.rules
         cycles = {component[0] for component in components if is_cyclic(rules, component)}
         needed = set(map(abs, roots))
         for component in components if cycles else ():
             used = {other for atom in component for other in body_atoms(rules[atom])}
             needed |= used.difference(component)
+        nodes, leap = 0, LEAP
         for component in components:
             atom = component[0]
             if atom in cycles:
                 wanted = [member for member in component if member in needed]
                 self._functions |= solve(self.manager, self._equations(component), wanted)
+                nodes = self.manager.check()
+                leap += nodes
             elif rules[atom]:
                 bodies = [self.all_of(list(map(self.function, body))) for body in rules[atom]]
                 self._functions[atom] = self.any_of(bodies)
-                self.manager.check()
+                before, nodes = nodes, self.manager.check()
+                leap += 4 * len(bodies)  # a long chain is rightly copied whole
+                if wary and nodes - before > leap + 32 * len(bodies):
+                    raise OutOfNodes
             else:
+                leap += 4
                 self._functions[atom] = self._leaf(atom)
 
     def function(self, literal: Literal) -> F:

@@ -13,7 +13,7 @@ from hybrid.engines.bdd import scalar
 from hybrid.engines.bdd.builder import Builder
 from hybrid.engines.bdd.conditioning import Switches
 from hybrid.engines.bdd.diagram import Diagram
-from hybrid.engines.bdd.workshop import Workshop
+from hybrid.engines.bdd.workshop import UNLIMITED, Allowance, Workshop
 from hybrid.engines.prior import best_picks, sample_prior, weighed
 from hybrid.engines.protocol import (
     BatchResult,
@@ -61,10 +61,12 @@ class _Circuit:
 class CompiledBdd:
     """Atoms' functions are built at once; they are conjoined when the evidence is known."""
 
-    def __init__(self, problem: Problem, engine: EngineName = "auto") -> None:
+    def __init__(
+        self, problem: Problem, engine: EngineName = "auto", allowance: Allowance = UNLIMITED
+    ) -> None:
         self._problem = problem
         self._switches = Switches(problem)
-        self._workshop = Workshop(problem, engine, self._switches.arrange)
+        self._workshop = Workshop(problem, engine, self._switches.arrange, allowance)
         self._particular: dict[tuple[Signs, bool], _Circuit] = {}
         self._general: dict[bool, _Circuit | None] = {}
         if problem.observed:

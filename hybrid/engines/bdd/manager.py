@@ -1,14 +1,20 @@
 """What the builder needs of a BDD library."""
 
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Sequence
 from typing import Protocol, Self
 
 from hybrid.engines.bdd.diagram import Nodes
 
+BYTES_PER_NODE = 96
+"""Of the memory limit, which leaves room for the cache and for the flat arrays."""
+
 
 class OutOfNodes(Exception):
     """The diagrams have outgrown what their manager was allowed."""
+
+
+class Stalled(OutOfNodes):
+    """An operation has outgrown the manager's cache, and may never end."""
 
 
 class Function(Protocol):
@@ -26,7 +32,7 @@ class Manager[F: Function](Protocol):
     false: F
     true: F
 
-    def working(self) -> AbstractContextManager[object]:
+    def run[T](self, work: Callable[[], T]) -> T:
         """All work on functions is done within this, which may raise `OutOfNodes`."""
 
     def variable(self, number: int) -> F: ...

@@ -29,6 +29,7 @@ class Order(NamedTuple):
     """The most atoms and choices that are shared between the two sides of a cut."""
     log_size: float
     """Base 2, of the sum over all cuts of 2 to their width. Determinism makes diagrams smaller."""
+    is_cyclic: bool
 
 
 def estimate(problem: Problem) -> Order:
@@ -62,15 +63,15 @@ class Planner:
     def orders(self, effort: int) -> Iterator[Order]:
         """The order of each kind of schedule, the cheapest to find first."""
         links = self._links(BUNDLE, effort)
-        nets = find_nets(links)
+        nets, is_cyclic = find_nets(links), bool(links.cycles)
 
         def order(schedule: Schedule) -> Order:
-            return Order(self._choices(links, schedule), *measure(schedule, nets))
+            return Order(self._choices(links, schedule), *measure(schedule, nets), is_cyclic)
 
         yield order(depth_first(links))
         yield order(by_depth(links))
         yield order(greedy(links, nets, newest=True))
-        if not links.cycles:  # bundles that share atoms look wider than they are
+        if not is_cyclic:  # bundles that share atoms look wider than they are
             links = self._links(1, effort)
         links.coarsen()
         nets = find_nets(links)

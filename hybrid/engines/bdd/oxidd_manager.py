@@ -2,7 +2,7 @@
 
 import os
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import cast
 
@@ -10,16 +10,19 @@ from oxidd.bdd import BDDFunction, BDDManager
 from oxidd.util import DDMemoryError
 
 from hybrid.engines.bdd.diagram import Nodes, flatten
-from hybrid.engines.bdd.manager import OutOfNodes
+from hybrid.engines.bdd.manager import BYTES_PER_NODE, OutOfNodes, Stalled
 from hybrid.job import checkpoint, memory_limit
 
-# Bytes of the memory limit for each of these, which leaves room for the other two.
-BYTES_PER_NODE = 96
+# Bytes of the memory limit for each of these, which leaves room for the rest.
 BYTES_PER_CACHE_ENTRY = 96
 BYTES_PER_FLAT_NODE = 200
 
 MANY_NODES = 400_000
 """From here on, going through a file and numpy is quicker than walking the nodes."""
+FEW_NODES = 50_000
+"""A budget within which no operation is watched."""
+PATIENCE_PER_CACHE_ENTRY = 5e-7
+"""Seconds. Within them an operation that makes almost no nodes overwrites the cache many times."""
 
 
 class OxiddManager:
@@ -36,15 +39,39 @@ class OxiddManager:
         self._manager = BDDManager(self._budget + self._budget // 4, cache, 1)
         self._manager.add_vars(variables)
         self._variables = variables
+        self._patience = 1 + PATIENCE_PER_CACHE_ENTRY * cache
+        self._checks = 0
+        self._is_operating = True
         self.false = self._manager.false()
         self.true = self._manager.true()
 
-    @contextmanager
-    def working(self) -> Iterator[None]:
+    def run[T](self, work: Callable[[], T]) -> T:
         try:
-            yield
+            if self._budget <= FEW_NODES:
+                return work()
+            from hybrid.engines.bdd.watchdog import watched
+
+            stack_bytes = (16 + self._variables // 500) << 20  # OxiDD recurses for each variable
+            return watched(work, self._progress, self._patience, stack_bytes)
         except DDMemoryError:
             raise OutOfNodes from None
+        except Stalled:
+            self._budget, self._collects = -1, False  # stops the work, should the operation end
+            raise
+
+    def _progress(self) -> object:
+        if not self._is_operating:
+            return object()
+        return self._checks, self._manager.approx_num_inner_nodes() >> 16
+
+    @contextmanager
+    def _housekeeping(self) -> Iterator[None]:
+        """Long work that makes no nodes, and is no stall."""
+        self._is_operating = False
+        try:
+            yield
+        finally:
+            self._is_operating = True
 
     def variable(self, number: int) -> BDDFunction:
         return self._manager.var(number)
@@ -55,16 +82,21 @@ class OxiddManager:
 
     def check(self) -> int:
         checkpoint()
+        self._checks += 1
         nodes = self._manager.approx_num_inner_nodes()
-        if nodes > self._budget and not (self._collects and self._manager.gc() > nodes // 4):
-            raise OutOfNodes
+        if nodes > self._budget:
+            with self._housekeeping():
+                if not self._collects or self._manager.gc() <= nodes // 4:
+                    raise OutOfNodes
         return nodes
 
     def flatten(self, roots: Sequence[BDDFunction]) -> Nodes:
-        if self.check() > MANY_NODES and any(root.node_level() is not None for root in roots):
-            with suppress(OSError):  # no room for the file
-                return self._export(roots)
-        return flatten(roots, (self.false, self.true), self.level, _cofactors)
+        is_large = self.check() > MANY_NODES
+        with self._housekeeping():
+            if is_large and any(root.node_level() is not None for root in roots):
+                with suppress(OSError):  # no room for the file
+                    return self._export(roots)
+            return flatten(roots, (self.false, self.true), self.level, _cofactors)
 
     def _export(self, roots: Sequence[BDDFunction]) -> Nodes:
         """Read the nodes from a DDDMP file, which lists them from the bottom up."""

@@ -20,6 +20,15 @@ _TABLES = threading.RLock()
 """PyEDA's tables are process-wide, and it does not lock them."""
 
 
+@contextmanager
+def _working() -> Iterator[None]:
+    try:
+        with _TABLES:
+            yield
+    except RecursionError:
+        raise LimitError("this diagram is too deep for PyEDA", hint="use -k bdd") from None
+
+
 class PyedaManager:
     name = "PyEDA"
 
@@ -32,13 +41,9 @@ class PyedaManager:
         self._levels = {variable.uniqid: level for level, variable in enumerate(self._variables)}
 
     @staticmethod
-    @contextmanager
-    def working() -> Iterator[None]:
-        try:
-            with _TABLES:
-                yield
-        except RecursionError:
-            raise LimitError("this diagram is too deep for PyEDA", hint="use -k bdd") from None
+    def run[T](work: Callable[[], T]) -> T:
+        with _working():
+            return work()
 
     def variable(self, number: int) -> PyedaBdd:
         return self._variables[number]
@@ -66,7 +71,7 @@ def to_pyeda(diagram: Diagram, name: Callable[[Outcome], str]) -> list[PyedaBdd]
     none only if the outcome picked is its last or has no atom.
     """
     layout, nodes = diagram.layout, diagram.nodes
-    with PyedaManager.working():
+    with _working():
         conditions = {}
         for variable in sorted(set(nodes.variables[2:])):
             choice = layout.variables[variable].choice

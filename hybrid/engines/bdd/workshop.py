@@ -1,13 +1,14 @@
 """Builds a problem's diagrams, trying a cheap order and a small manager before dearer ones."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from hybrid import job
 from hybrid.engines.bdd.builder import Builder
 from hybrid.engines.bdd.diagram import Diagram, Layout
-from hybrid.engines.bdd.manager import Manager, OutOfNodes
+from hybrid.engines.bdd.manager import BYTES_PER_NODE, Manager, OutOfNodes, Stalled
 from hybrid.engines.bdd.order import Planner
 from hybrid.engines.protocol import EngineName, Problem
 from hybrid.errors import LimitError
@@ -15,9 +16,26 @@ from hybrid.ground.program import Atom, GroundProgram, Literal
 
 FEASIBLE = 22
 """An order's `log_size` up to which it is built without trying others."""
+WIDE = 32
+WIDE_CYCLE = 14
+"""Beyond these widths only determinism can keep a diagram within any machine's memory."""
+LARGEST_CACHE = 1 << 25
 
 type Arrangement = Callable[[list[int], list[list[Atom]]], Layout]
 """Makes the layout from an order of the choices and the program's components."""
+
+
+class Allowance(NamedTuple):
+    """The nodes that may be made, dead ones included. None is all that memory holds."""
+
+    nodes: int | None = None
+    if_wide: int | None = None
+    """In place of None, when even the best order is wide."""
+    wary: bool = False
+    """Whether to give up as soon as one atom takes many nodes."""
+
+
+UNLIMITED = Allowance()
 
 
 class _Attempt(NamedTuple):
@@ -26,19 +44,26 @@ class _Attempt(NamedTuple):
     """Nodes that may be made, or None for all that memory holds."""
     cache: int
     """Operations to remember. Too few make the work exponential; many take time to set up."""
+    wary: bool = False
 
 
 class Workshop:
     """Keeps the functions of a problem's atoms, to make diagrams from them. It is thread-safe."""
 
-    def __init__(self, problem: Problem, engine: EngineName, arrange: Arrangement) -> None:
+    def __init__(
+        self,
+        problem: Problem,
+        engine: EngineName,
+        arrange: Arrangement,
+        allowance: Allowance = UNLIMITED,
+    ) -> None:
         self._problem = problem
         self._engine = engine
         self._arrange = arrange
         self._planner = Planner(problem)
-        self._size = _size(problem.program)
-        self._modest = 100_000 + 30 * self._size
-        self._attempts = [_Attempt(self._planner.quick(), self._modest, min(self._modest, 1 << 20))]
+        self._size = problem.program.size
+        self._attempts = _attempts(self._planner, self._size, allowance)
+        self._attempt = next(self._attempts)
         self._builder: Builder[Any] | None = None
         self._lock = threading.Lock()
 
@@ -46,36 +71,43 @@ class Workshop:
         """Do work that needs the roots' functions, again from the start if it outgrows a budget."""
         with self._lock:
             while True:
+                attempt, is_fresh = self._attempt, self._builder is None
                 try:
-                    self._builder = self._builder or self._start(self._attempts[0])
-                    with self._builder.manager.working():
-                        return work(self._builder)
-                except OutOfNodes:
+                    builder = self._builder = self._builder or self._start(attempt)
+                    return builder.manager.run(partial(work, builder))
+                except OutOfNodes as reason:
                     self._builder = None
-                if self._attempts[0].budget is None:
-                    raise LimitError(
-                        f"the decision diagram needs more than {job.memory_limit() >> 20} MB",
-                        hint="`hybrid bounds` and `hybrid sample --estimate` need far less",
-                    )
-                self._attempts = self._attempts[1:] or self._searched_attempts()
+                    if following := self._after(attempt, reason):
+                        self._attempt = following
+                    elif is_fresh or not attempt.budget:  # else earlier work has spent the budget
+                        raise self._refusal(reason) from None
 
-    def _searched_attempts(self) -> list[_Attempt]:
-        with job.stage("order") as sizes:
-            orders = self._planner.candidates()
-            best = orders[0]
-            sizes.append(f"width {best.width}")
-        last = _Attempt(best.choices, None, 1 << min(25, max(22, round(best.log_size) + 7)))
-        if best.log_size <= FEASIBLE or len(orders) == 1:
-            return [last]
-        # Widths overlook determinism, so an order that looks hopeless may still be good.
-        return [*(_Attempt(order.choices, 5 * self._modest, 1 << 21) for order in orders), last]
+    def _after(self, failed: _Attempt, reason: OutOfNodes) -> _Attempt | None:
+        if not isinstance(reason, Stalled):
+            return next(self._attempts, None)
+        # Each stall leaves a thread behind, so go straight to the largest effort.
+        if not failed.budget and failed.cache < LARGEST_CACHE:
+            return failed._replace(cache=LARGEST_CACHE)
+        return [None, *self._attempts][-1]
+
+    def _refusal(self, reason: OutOfNodes) -> LimitError:
+        hint = "`hybrid bounds` and `hybrid sample --estimate` need far less"
+        budget, limit = self._attempt.budget, job.memory_limit()
+        if self._attempt.wary or (budget and budget * BYTES_PER_NODE < limit):
+            cause = "its decision diagram grows exponentially"
+            hint += "; `-k bdd` goes on until memory is full"
+        elif isinstance(reason, Stalled):
+            cause = "an operation on its decision diagram outgrows the cache"
+        else:
+            cause = f"its decision diagram needs more than {limit >> 20} MB"
+        return LimitError(f"the model is too hard for exact inference: {cause}", hint=hint)
 
     def _start(self, attempt: _Attempt) -> Builder[Any]:
         components = self._planner.components
         layout = self._arrange(attempt.order, components)
         builder = Builder(self._manager(layout, attempt), layout)
-        with builder.manager.working():
-            builder.define(components, (*self._problem.queries, *self._problem.observed))
+        roots = (*self._problem.queries, *self._problem.observed)
+        builder.manager.run(lambda: builder.define(components, roots, attempt.wary))
         return builder
 
     def _manager(self, layout: Layout, attempt: _Attempt) -> Manager[Any]:
@@ -91,8 +123,30 @@ class Workshop:
         return OxiddManager(len(layout.variables), attempt.budget, attempt.cache)
 
 
-def _size(program: GroundProgram) -> int:
-    return len(program.rules) + sum(len(body) for dnf in program.rules for body in dnf)
+def _attempts(planner: Planner, size: int, allowance: Allowance) -> Iterator[_Attempt]:
+    modest = 50_000 + 20 * size
+    most, if_wide, wary = allowance
+    budget = min(modest, most or modest)
+    yield _budgeted(planner.quick(), budget, wary=True)
+    if budget == most:
+        return
+    with job.stage("order") as sizes:
+        orders = planner.candidates()
+        best = orders[0]
+        sizes.append(f"width {best.width}")
+    if best.width > (WIDE_CYCLE if best.is_cyclic else WIDE):
+        most = most or if_wide
+    if best.log_size > FEASIBLE and len(orders) > 1:
+        # Widths overlook determinism, so an order that looks hopeless may still be good.
+        budget = 400_000 + 5 * modest
+        if not most or most > len(orders) * budget:
+            yield from (_budgeted(order.choices, budget, wary) for order in orders)
+    cache = 1 << 21 if wary else min(LARGEST_CACHE, 1 << max(20, round(best.log_size) + 7))
+    yield _Attempt(best.choices, most, min(cache, 8 * most) if most else cache, wary)
+
+
+def _budgeted(order: list[int], budget: int, wary: bool) -> _Attempt:
+    return _Attempt(order, budget, min(8 * budget, 1 << 21), wary)
 
 
 def build_diagram(

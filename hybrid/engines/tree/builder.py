@@ -35,6 +35,7 @@ class NetworkBuilder:
         self.true: Test = (self._unit, 1)
         self.false: Test = (self._unit, 0)
         self._factors: list[Factor] = []
+        self._popularity: Counter[Test] = Counter()
         self._conjunctions: dict[Cube, Test] = {}
         self._family = cache(Family)
         self._templates: dict[tuple[object, ...], Template] = {}
@@ -70,6 +71,10 @@ class NetworkBuilder:
             for variable, count in zip(numbers, mentions, strict=True)
         ]
         return Draft(rules, self._family(tuple(renamed), tuple(marked), values), list(numbers))
+
+    def expect(self, cubes: Iterable[Cube]) -> None:
+        """Announce cubes. Long ones are chained from their commonest tests, to share the start."""
+        self._popularity.update(chain.from_iterable(c for c in cubes if len(c) > _FEW_PARENTS + 1))
 
     def is_narrow(self, draft: Draft) -> bool:
         """Whether one table does better than a chain of them."""
@@ -109,7 +114,9 @@ class NetworkBuilder:
             by_variables: dict[frozenset[Variable], list[Rule]] = defaultdict(list)
             for value, cube in rules:
                 if len(cube) > 2:
-                    ordered = sorted(cube, key=lambda test: (test[0] in private, test))
+                    ordered = sorted(
+                        cube, key=lambda test: (test[0] in private, -self._popularity[test], test)
+                    )
                     cube = (self._conjunction(tuple(ordered[:-1])), ordered[-1])
                 by_variables[frozenset(variable for variable, _ in cube)].append((value, cube))
             yield from by_variables.values()

@@ -124,6 +124,7 @@ class _Encoder:
             else:
                 self.tests[atom] = self.builder.false
                 self._observe([atom])
+        self.builder.expect(chain.from_iterable(self.cubes.values()))
         by_parents: dict[frozenset[Variable], list[_Block]] = defaultdict(list)
         for block in self._blocks():
             checkpoint()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import prod
 from typing import NamedTuple
 
@@ -68,9 +69,15 @@ class Network:
     ports: Mapping[Variable, int]
     """For the variables of those tests, a factor of ones: evidence goes in, marginals come out."""
 
-    @property
+    @cached_property
     def signed(self) -> bool:
         return LEVEL in self.sizes
+
+    @cached_property
+    def is_noisy(self) -> bool:
+        """Whether most variables have a coin of their own, which leaves no determinism to use."""
+        tables = [factor for factor in self.factors if len(factor.scope) > 1]
+        return not self.signed and 2 * sum(bool(table.choices) for table in tables) > len(tables)
 
     def cells(self, scope: Iterable[Variable]) -> int:
         """The size of a table over these variables."""

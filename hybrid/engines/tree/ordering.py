@@ -17,6 +17,8 @@ _HOPELESS_WIDTH = 120
 _PORTFOLIO_SIZE = 15_000
 """On larger decompositions goatd's portfolio may run into its clock, and so not repeat."""
 _ROUNDS = 48
+KINDS = 4
+"""The first attempts, each of a different kind. The later ones only vary them."""
 
 
 class Attempt(NamedTuple):

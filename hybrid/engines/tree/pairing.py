@@ -14,7 +14,7 @@ from hybrid.job import checkpoint
 
 _SECONDS_PER_PRODUCT = 1.5e-10
 _SECONDS_PER_CELL = 1.2e-8
-_SECONDS_PER_LEVEL_CELL = 5e-8
+_SECONDS_PER_LEVEL_CELL = 1e-7
 _LONG_PATH = 32
 _CHEAP_CELLS = 2048
 """A product of this size takes about as long as calling numpy for it."""

@@ -6,7 +6,7 @@ from hybrid.engines.protocol import Evidence, Problem
 from hybrid.engines.tree.encoding import encode
 from hybrid.engines.tree.limits import require_memory
 from hybrid.engines.tree.model import JunctionTree
-from hybrid.engines.tree.ordering import attempts
+from hybrid.engines.tree.ordering import KINDS, attempts
 from hybrid.engines.tree.pairing import Pairing
 from hybrid.engines.tree.plan import Plan
 from hybrid.job import checkpoint
@@ -27,6 +27,9 @@ class TreeSearch:
         self._tree: JunctionTree | None = None
         self._spent = 0.0
         self._try_next()
+        for _ in range(KINDS - 1):
+            if self._next and self._next.seconds < self.seconds:
+                self._try_next()
 
     @property
     def seconds(self) -> float:
