@@ -30,6 +30,10 @@ class CompiledProgram:
     def queries(self) -> list[str]:
         return list(self._model.queries)
 
+    def heads(self, pattern: Name) -> list[str]:
+        """The heads of probabilistic clauses that match a pattern, as they are written."""
+        return self._in_turn(lambda: self._model.heads(pattern), None)
+
     def marginals(
         self,
         evidence: Mapping[Any, bool | None] | None = None,
@@ -55,7 +59,7 @@ class CompiledProgram:
 
     def gradient(
         self,
-        query: Name,
+        query: Name | Mapping[Any, ArrayLike],
         evidence: Mapping[Any, ArrayLike] | None = None,
         probabilities: Mapping[Any, ArrayLike] | None = None,
         *,
@@ -65,11 +69,13 @@ class CompiledProgram:
         """The derivative of P(query | evidence) by the probability of each head, for a batch.
 
         The heads are by default those in `probabilities`. What a head gains, "no head" loses.
+        `query` may also map queries to factors, for the derivative of their weighted sum.
         """
+        factors = query if isinstance(query, Mapping) else {query: 1.0}
         given = probabilities or {}
         named = list(given if heads is None else heads)
         return self._in_turn(
-            lambda: self._model.gradient(query, evidence or {}, given, named), timeout
+            lambda: self._model.gradient(factors, evidence or {}, given, named), timeout
         )
 
     def _in_turn[T](self, work: Callable[[], T], timeout: float | None) -> T:

@@ -100,5 +100,5 @@ def decode_observed(
 def _written(key: Any, place: int, site: int, label: str, head: str, *rest: Any) -> WrittenWeight:
     start, room, values = (None if each in ("none", "any") else each for each in rest)
     found = weight_key(key[0], key[1], decode(key[2]))
-    bound = None if values is None else tuple(values)
+    bound = None if values is None else tuple((name, text) for name, text in values)
     return WrittenWeight(found, place, site, label, head, start, room, bound)

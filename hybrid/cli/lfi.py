@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from hybrid import files
-from hybrid.cli.command import KnowledgeOption, Output, Run, engine_named, mode
+from hybrid.cli.command import JobsOption, KnowledgeOption, Output, Run, engine_named, mode
 from hybrid.errors import InputError
 
 
@@ -49,7 +49,7 @@ def app(
         ),
     ] = None,
     knowledge: KnowledgeOption = "auto",
-    jobs: Annotated[int, typer.Option("-j", "--jobs", min=1, help="Processes to work on.")] = 1,
+    jobs: JobsOption = 1,
     logger: Annotated[
         str | None, typer.Option(metavar="FILE", help="Write each step's log-likelihood here.")
     ] = None,

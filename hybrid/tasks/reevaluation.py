@@ -209,27 +209,39 @@ class Reevaluator:
         weights, signs = self._batch(evidence, probabilities)
         return dict(zip(self.queries, _posteriors(compiled, weights, signs), strict=True))
 
+    def heads(self, name: Name) -> list[str]:
+        """The instances of a name, in the order in which their probabilities are written."""
+        roots = self._instances(name)
+        self._ground_too(root.text for root in roots)
+
+        def written(root: Root) -> tuple[Any, int]:
+            choice, pick = self._outcomes(root.text)[0]
+            return self._grounding.origins[choice].place, pick
+
+        return [root.text for root in sorted(roots, key=written)]
+
     def gradient(
         self,
-        query: Name,
+        factors: Mapping[Name, ArrayLike],
         evidence: Mapping[Name, ArrayLike],
         probabilities: Mapping[Name, ArrayLike],
         heads: Sequence[Name],
     ) -> dict[Name, Floats]:
+        """Of the sum of the queries' probabilities, each times its factor in the case."""
         import numpy as np
 
-        compiled = self._prepare([query, *evidence], [*probabilities, *heads])
-        asked = self._root(query)
-        if asked.text not in self.queries:
-            raise InputError(f"{query} is not one of the compiled queries")
+        compiled = self._prepare([*factors, *evidence], [*probabilities, *heads])
+        asked = [self._root(query) for query in factors]
+        if strangers := [root.text for root in asked if root.text not in self.queries]:
+            raise InputError(f"{strangers[0]} is not one of the compiled queries")
         weights, signs = self._batch(evidence, probabilities)
-        p = _posteriors(compiled, weights, signs)[self.queries.index(asked.text)]
-        # d log P is undefined where P is 0, so there the query's negation stands in.
-        sign = np.where(p > 0, 1.0, -1.0)
-        joint = compiled.gradient(weights, _by_atom([*signs, (asked, sign)])[0]).values
-        if signs:
-            joint = joint - compiled.gradient(weights, _by_atom(signs)[0]).values
-        slope = np.where(p > 0, p, -1.0) * joint
+        places = {text: place for place, text in enumerate(self.queries)}
+        p = _posteriors(compiled, weights, signs)[[places[root.text] for root in asked]]
+        try:
+            scales = np.array([np.broadcast_to(f, p.shape[1]) for f in factors.values()], float)
+        except (TypeError, ValueError):
+            raise InputError("a query's factor is a number, or one for each case") from None
+        slope = _slope(compiled, weights, signs, asked, p, scales.reshape(p.shape))
         slots = self._grounding.program.slots
         return {
             head: np.sum(
@@ -241,6 +253,34 @@ class Reevaluator:
             )
             for head in heads
         }
+
+
+def _slope(
+    compiled: Compiled,
+    weights: Floats,
+    signs: Sequence[tuple[Root, Any]],
+    asked: Sequence[Root],
+    p: Floats,
+    factors: Floats,
+) -> Floats:
+    """By slot and case. One pass serves every query and case whose factor is not 0."""
+    import numpy as np
+
+    slope = np.zeros((len(weights), p.shape[1]))
+    queries, cases = np.nonzero(factors)
+    if not len(cases):
+        return slope
+    # d log P is undefined where P is 0, so there the query's negation stands in.
+    chance = p[queries, cases]
+    own = [(root, (queries == n) * np.where(chance > 0, 1, -1)) for n, root in enumerate(asked)]
+    given = [(root, sign[cases]) for root, sign in signs]
+    columns = weights[:, cases] if weights.shape[1] > 1 else weights
+    joint = compiled.gradient(columns, _by_atom([*given, *own])[0]).values
+    if signs:
+        joint = joint - compiled.gradient(weights, _by_atom(signs)[0]).values[:, cases]
+    scales = factors[queries, cases] * np.where(chance > 0, chance, -1.0)
+    np.add.at(slope.T, cases, (joint * scales).T)
+    return slope
 
 
 def _observed_atom(seen: Root) -> Root:

@@ -18,6 +18,7 @@ from hybrid.ground.grounding import Grounding, Root
 from hybrid.job import progress, report, stage, warn
 from hybrid.parallel import Workers
 from hybrid.tasks.compiling import (
+    ENGINES,
     compile_grounding,
     impossible_evidence,
     listed,
@@ -54,6 +55,8 @@ class Settings:
             value = getattr(self, name)
             if not (isinstance(value, kind) and 0 <= float(value) < math.inf):
                 raise InputError(f"{name} must be {said} that is not negative, not {value!r}")
+        if self.engine not in ENGINES:
+            raise InputError(f"the engine must be one of {', '.join(ENGINES)}, not {self.engine!r}")
         if self.leak is not None and not (isinstance(self.leak, Real) and 0 <= self.leak <= 1):
             raise InputError(f"leak must be a probability, not {self.leak!r}")
 

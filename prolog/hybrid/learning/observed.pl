@@ -21,7 +21,7 @@
 
 hybrid_bridge:request(read_evidence(Module, Texts), Facts) :-
     maplist(evidence_fact(Module), Texts, Facts).
-hybrid_bridge:request(run_example(Model), Seen-Strays) :-
+hybrid_bridge:request(run_example(Model), [Seen, Strays]) :-
     grounding(Model, [], findall(Fact, example_evidence(Model, Fact), Seen)),
     findall(At, stray_fact(Model, At), Strays).
 hybrid_bridge:request(ground_observed(Model, Settings, Givens, Leaks), Data) :-
@@ -36,7 +36,7 @@ evidence_fact(Module, Text, Fact) :-
     ;   Fact = other
     ).
 
-example_evidence(Model, At-Fact) :-
+example_evidence(Model, [At, Fact]) :-
     member(Term, [evidence(_), evidence(_, _), observe(_)]),
     declared(Model, Term, At),
     sighting(Term, At, Fact).
@@ -56,7 +56,7 @@ signed(Goal, Sign, Fact) :-
     ->  Opposite is -Sign,
         signed(Inner, Opposite, Fact)
     ;   term_text(Goal, Text),
-        Fact = Text-Sign
+        Fact = [Text, Sign]
     ).
 
 % Other clauses in an example can serve only the bodies of its evidence.
@@ -68,7 +68,7 @@ stray_fact(Model, At) :-
 
 %!  ground_observed(+Module, +Options, +Givens, +Leaks, -Data) is det.
 %   Ground each goal of Givens (see given_goal/3). Leaks lists Number-Probability: that goal gets
-%   a probabilistic fact for the time of the grounding. Data is -(Program, Roots, Weights), with a
+%   a probabilistic fact for the time of the grounding. Data is [Program, Roots, Weights], with a
 %   list of roots for each goal; or Number-Explanation, if the fault lies with that goal.
 ground_observed(Module, Options, Givens, Leaks, Data) :-
     catch(( findall(Goal, ( nth0(Number, Givens, Given),
@@ -79,11 +79,11 @@ ground_observed(Module, Options, Givens, Leaks, Data) :-
           hybrid_goal_fault(Culprit, Explanation),
           Data = Culprit-Explanation).
 
-ground_goals(Goals, Module, -(Program, Roots, Weights)) :-
+ground_goals(Goals, Module, [Program, Roots, Weights]) :-
     findall(Data,
             ( nth0(Number, Goals, Goal),
               blaming(Number, evidence_roots(Goal, true, Module, 0, Found)),
-              findall(Text-Literal,
+              findall([Text, Literal],
                       ( member(root(Term, Literal, _), Found), term_text(Term, Text) ), Data) ),
             Roots),
     learnt_weights(Module, Weights),

@@ -16,8 +16,8 @@ Spans are From-To, in the text of their clause. hybrid/tasks/learning/rewriting.
 :- multifile hybrid_bridge:request/2.
 :- thread_local directive_at/1.
 
-hybrid_bridge:request(model_sources(Model), Sources-Facts) :-
-    findall(-(Base, Name, Text, Mentions),
+hybrid_bridge:request(model_sources(Model), [Sources, Facts]) :-
+    findall([Base, Name, Text, Mentions],
             ( hybrid_sources:source(Model, Base, _, Name, Text),
               \+ sub_atom(Name, 0, _, _, 'library('),
               file_mentions(Model, Base, Text, Mentions) ),

@@ -149,7 +149,7 @@ weight(Module, Clause, Reached, Weight) :-
     member(_-Weight, Sorted).
 
 site_weight(site(Id, Index, Label, Head, Room), Names, Reached, At, Number, Order,
-            -(Key, At, Number, LabelText, HeadText, Start, Room, Values)) :-
+            [Key, At, Number, LabelText, HeadText, Start, Room, Values]) :-
     Label =.. [t, Written|Keys],
     start(Written, Room, Label, At, Start),
     term_variables(Keys, Variables),
@@ -161,14 +161,14 @@ site_weight(site(Id, Index, Label, Head, Room), Names, Reached, At, Number, Orde
     ;   Variables \== [],
         trie_gen(Reached, key(Id, Index, Keys), _),
         Order = Variables,
-        findall(Name-Text,
+        findall([Name, Text],
                 ( member(Place-Name, Wanted), nth0(Place, Variables, Value),
                   operand_text(Value, Text) ),
                 Values)
     ),
     format(atom(IdText), '~w', [Id]),
     term_value(Keys, KeyValues),
-    Key = -(IdText, Index, KeyValues),
+    Key = [IdText, Index, KeyValues],
     named_text(Label, Names, LabelText),
     named_text(Head, Names, HeadText).
 
