@@ -49,11 +49,15 @@ def say(message: str) -> None:
 def install_conda_packages() -> None:
     has_compiler = shutil.which("gcc") and Path("/usr/include/stdio.h").exists()
     packages = CONDA_PACKAGES + ([] if has_compiler else ["c-compiler"])
+    conda_install(ENVIRONMENT, packages)
+
+
+def conda_install(prefix: Path, packages: list[str]) -> None:
     say(f"installing {', '.join(packages)} from conda-forge")
     with tempfile.TemporaryDirectory() as scratch:
         pip_install_rattler(Path(scratch))
         subprocess.run(
-            [sys.executable, "-c", INSTALL_WITH_RATTLER, str(ENVIRONMENT), *packages],
+            [sys.executable, "-c", INSTALL_WITH_RATTLER, str(prefix), *packages],
             env={**os.environ, "PYTHONPATH": str(Path(scratch, "site"))},
             check=True,
         )

@@ -72,6 +72,7 @@ def locate(at: int) -> Position | None:
 def release_thread() -> None:
     if hasattr(_thread, "engine"):
         janus().detach_engine()
+        del _thread.engine
 
 
 def _serve_anywhere(name: str, *arguments: Any) -> Any:
