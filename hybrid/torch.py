@@ -1,12 +1,13 @@
 """A compiled program as a layer of a PyTorch network."""
 
+import re
 from collections.abc import Mapping
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 
 from hybrid.api.base import Goals, as_goals
-from hybrid.api.compiled import CompiledProgram
 from hybrid.api.program import Program
 from hybrid.engines.protocol import EngineName
 from hybrid.errors import InputError, InstallationError
@@ -24,16 +25,19 @@ class Layer(torch.nn.Module):  # type: ignore[misc]
 
     `inputs` names the heads. One with variables, such as `digit(left,_)`, stands for its instances
     in the order in which they are written. `heads` and `queries` name the columns that go in and
-    come out. The layer has no parameters, and computes on the CPU in double precision.
+    come out; answers of one predicate are sorted, unless they are named one by one.
+
+    The layer has no parameters, and computes on the CPU in double precision.
     """
 
     def __init__(
         self, program: Program, inputs: Goals, queries: Goals = None, *, engine: EngineName = "auto"
     ) -> None:
         super().__init__()
-        self._compiled = program.compile(queries, vary=as_goals(inputs), engine=engine)
-        self.heads = [head for name in as_goals(inputs) for head in self._compiled.heads(name)]
-        self.queries = self._compiled.queries
+        self.compiled = program.compile(queries, vary=as_goals(inputs), engine=engine)
+        self.heads = [head for name in as_goals(inputs) for head in self.compiled.heads(name)]
+        named = len(as_goals(queries)) == len(self.compiled.queries)
+        self.queries = self.compiled.queries if named else _by_number(self.compiled.queries)
         if not self.queries or not self.heads or len(set(self.heads)) < len(self.heads):
             raise InputError("a layer needs at least one query, and inputs that do not repeat")
 
@@ -47,7 +51,7 @@ class Layer(torch.nn.Module):  # type: ignore[misc]
             shapes = ", ".join(str(tuple(each.shape)) for each in probabilities)
             raise InputError(f"the layer takes {len(self.heads)} columns, but was given {shapes}")
         seen = {atom: _array(value) for atom, value in (evidence or {}).items()}
-        return _Evaluation.apply(torch.cat(columns, dim=1), self._compiled, self.heads, seen)
+        return _Evaluation.apply(torch.cat(columns, dim=1), self, seen)
 
     def extra_repr(self) -> str:
         return f"{len(self.heads)} heads, {len(self.queries)} queries"
@@ -55,20 +59,30 @@ class Layer(torch.nn.Module):  # type: ignore[misc]
 
 class _Evaluation(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
-    def forward(
-        context: Any, inputs: Any, compiled: CompiledProgram, heads: list[str], seen: dict[Any, Any]
-    ) -> Any:
-        given = dict(zip(heads, _array(inputs).T, strict=True))
-        context.question = compiled, seen, given
-        return inputs.new_tensor(np.stack(list(compiled.batch(seen, given).values()), axis=1))
+    def forward(context: Any, inputs: Any, layer: Layer, seen: dict[Any, Any]) -> Any:
+        given = dict(zip(layer.heads, _array(inputs).T, strict=True))
+        context.question = layer, seen, given
+        found = layer.compiled.batch(seen, given)
+        return inputs.new_tensor(np.stack([found[query] for query in layer.queries], axis=1))
 
     @staticmethod
     @torch.autograd.function.once_differentiable  # type: ignore[untyped-decorator]
-    def backward(context: Any, factors: Any) -> tuple[Any, None, None, None]:
-        compiled, seen, given = context.question
-        by_query = dict(zip(compiled.queries, _array(factors).T, strict=True))
-        slopes = compiled.gradient(by_query, seen, given)
-        return factors.new_tensor(np.stack(list(slopes.values()), axis=1)), None, None, None
+    def backward(context: Any, factors: Any) -> tuple[Any, None, None]:
+        layer, seen, given = context.question
+        by_query = dict(zip(layer.queries, _array(factors).T, strict=True))
+        slopes = layer.compiled.gradient(by_query, seen, given)
+        return factors.new_tensor(np.stack(list(slopes.values()), axis=1)), None, None
+
+
+def _by_number(queries: list[str]) -> list[str]:
+    """Sort each predicate's answers, with sum(9) before sum(10)."""
+
+    def parts(text: str) -> list[Any]:
+        pieces = re.split(r"((?:(?<!\w)-)?\d+(?:\.\d+)?)", text)
+        return [float(piece) if place % 2 else piece for place, piece in enumerate(pieces)]
+
+    runs = groupby(queries, key=lambda text: text.partition("(")[0])
+    return [text for _, run in runs for text in sorted(run, key=parts)]
 
 
 def _array(value: Any) -> Any:

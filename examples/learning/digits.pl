@@ -5,4 +5,4 @@ side(left). side(right).
 
 sum(Sum) :- digit(left,A), digit(right,B), Sum is A+B.
 
-query(sum(Sum)) :- between(0,18,Sum).
+query(sum(_)).

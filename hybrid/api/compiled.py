@@ -26,6 +26,10 @@ class CompiledProgram:
         self._run = run
         self._turn = threading.Lock()
 
+    def __deepcopy__(self, memo: Any) -> CompiledProgram:
+        """No call changes a later answer, so copies of a network can share it."""
+        return self
+
     @property
     def queries(self) -> list[str]:
         return list(self._model.queries)

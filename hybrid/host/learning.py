@@ -1,10 +1,12 @@
 """Learning for library(hybrid). Prolog grounds between the two calls, in the caller's own thread."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from hybrid.bridge.learning import decode_observed, encode_goals
+from hybrid.bridge.prolog import release_thread
 from hybrid.bridge.values import decode
 from hybrid.bridge.workers import run_job
 from hybrid.files import write_text
@@ -27,7 +29,7 @@ class _Lesson:
 def read(module: str, files: list[str], listed: Any, options: list[Any]) -> list[Any]:
     """A handle, the goals to ground, and their leaks. A listed example pairs goals with values."""
     settings = Settings(**{name: {"true": True, "false": False}.get(v, v) for name, v in options})
-    examples = run_job(lambda: read_examples(module, [*files, *decode(listed)]), Job())
+    examples = _run(lambda: read_examples(module, [*files, *decode(listed)]), Job())
     lesson = _Lesson(module, examples, settings)
     return [lesson, encode_goals(examples.goals), settings.leaks(examples)]
 
@@ -41,7 +43,21 @@ def fit(lesson: _Lesson, data: Any, outputs: list[str]) -> list[Any]:
         found = learn(decode_observed(data, examples.first_position), examples, lesson.settings)
         for path in outputs:
             write_text(path, [learnt_text(lesson.module, found, os.path.dirname(path) or ".")])
-        weights = [[found.weights[n].head, found.values[n], found.touched[n]] for n in found.shown()]
+        weights = [
+            [found.weights[n].head, found.values[n], found.touched[n]] for n in found.shown()
+        ]
         return [weights, found.history, said]
 
-    return run_job(work, Job(on_warning=said.append))
+    return _run(work, Job(on_warning=said.append))
+
+
+def _run[T](work: Callable[[], T], job: Job) -> T:
+    """swipl would not halt cleanly if an idle worker kept its engine."""
+
+    def released() -> T:
+        try:
+            return work()
+        finally:
+            release_thread()
+
+    return run_job(released, job)
