@@ -5,6 +5,8 @@ Atoms keep their numbers; `hybrid.ground.split` cuts out and renumbers what the 
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from hybrid.ground.graph import (
@@ -57,7 +59,7 @@ class _Rewriter:
         self._literals = [*range(size), *range(1 - size, 0)]  # a negation counts from the end
         self._atom_by_rules: dict[Dnf, Atom] = {}
         self._atom_by_choice: dict[int, Atom] = {}
-        self._certain: set[Atom] = set()  # outcomes of probability 1
+        self._values: set[Atom] = set()  # derived from a choice among several heads
         self._rivals: set[Atom] = set()  # outcomes whose choice has more than one atom in use
 
     def settle_atom(self, atom: Atom) -> None:
@@ -65,19 +67,31 @@ class _Rewriter:
         if not dnf:
             self._replace(atom, self._leaf(atom))
             return
-        if len(dnf) == 1 and len(dnf[0]) == 1:
+        is_value = not self._values.isdisjoint(chain.from_iterable(dnf))
+        if is_value:
+            self._values.add(atom)
+        if len(dnf) == 1 and len(dnf[0]) == 1 and not (is_value and self._is_table_row(atom)):
             self._replace(atom, self._literals[dnf[0][0]])
             return
-        is_table_row = not self._certain.isdisjoint(body_atoms(dnf))
-        dnf = self.rules[atom] = self._rewrite(atom, ())
+        dnf = self._rewrite(atom, ())
         if not dnf or not dnf[0]:
-            self._replace(atom, TRUE if dnf else FALSE)
-        elif is_table_row:
-            return  # `1::x(a) :- y(b)`: merged with y(b), it would be lost to the other values of x
+            equal = TRUE if dnf else FALSE
         elif len(dnf) == 1 and len(dnf[0]) == 1:
-            self._replace(atom, dnf[0][0])
+            equal = dnf[0][0]
         else:
-            self._replace(atom, self._atom_by_rules.setdefault(dnf, atom))
+            equal = self._atom_by_rules.setdefault(dnf, atom)
+        if equal != atom and (abs(equal) == TRUE or not (is_value and self._is_table_row(atom))):
+            self._replace(atom, equal)
+        self.rules[atom] = dnf
+
+    def _is_table_row(self, atom: Atom) -> bool:
+        """Merged with y(b), `x(a) :- y(b)` would not be known to exclude x's other values."""
+        rules = self.program.rules
+        return atom in self._conditions and any(map(rules.__getitem__, body_atoms(rules[atom])))
+
+    @cached_property
+    def _conditions(self) -> set[Literal]:
+        return set(chain.from_iterable(chain.from_iterable(self.program.rules)))
 
     def settle_cycle(self, component: list[Atom]) -> list[list[Atom]]:
         """Settle a strongly connected component, or return the pieces into which it falls."""
@@ -122,8 +136,9 @@ class _Rewriter:
         if not choice[outcome.pick]:
             return FALSE
         if choice[outcome.pick] > 0.5 and choice.count(0.0) == len(choice) - 1:
-            self._certain.add(atom)
             return TRUE
+        if len(choice) > 2:
+            self._values.add(atom)
         first = self._atom_by_choice.setdefault(outcome.choice, atom)
         if first != atom:
             self._rivals.update((first, atom))

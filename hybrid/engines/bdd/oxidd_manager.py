@@ -19,7 +19,7 @@ BYTES_PER_FLAT_NODE = 200
 
 MANY_NODES = 400_000
 """From here on, going through a file and numpy is quicker than walking the nodes."""
-FEW_NODES = 50_000
+FEW_NODES = 100_000
 """A budget within which no operation is watched."""
 PATIENCE_PER_CACHE_ENTRY = 5e-7
 """Seconds. Within them an operation that makes almost no nodes overwrites the cache many times."""
@@ -34,7 +34,7 @@ class OxiddManager:
         most = min(self._memory // BYTES_PER_NODE, 1 << 30)
         self._budget = min(budget or most, most)
         self._collects = budget is None
-        cache = min(cache, self._memory // BYTES_PER_CACHE_ENTRY)
+        cache = min(cache, self._memory // BYTES_PER_CACHE_ENTRY, 1024 << variables)
         # With room to spare, `check` acts before OxiDD's own collector, whose timing varies.
         self._manager = BDDManager(self._budget + self._budget // 4, cache, 1)
         self._manager.add_vars(variables)

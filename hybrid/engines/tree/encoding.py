@@ -2,8 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import chain
+from operator import or_
 from typing import NamedTuple
 
 from hybrid.engines.protocol import Evidence, Problem
@@ -17,6 +18,7 @@ from hybrid.job import checkpoint
 
 _GROUPS_TRIED = 16
 """How many variables a block of atoms may try to join: there may be thousands of siblings."""
+_FEW_VALUES = 8
 
 
 def encode(problem: Problem, known: Evidence) -> Network:
@@ -220,11 +222,24 @@ class _Encoder:
                 builder.require(builder.negation(builder.disjunction(cubes)))
             self.tests[atoms[0]] = builder.false
             return
-        variable = builder.define(draft)
-        for value, atom in enumerate(atoms):
-            self.tests[atom] = builder.test(variable, 1 << value)
+        if self._only_renames(block):
+            for atom in atoms:
+                mask = reduce(or_, [cube[0][1] for cube in self.cubes[atom]])
+                self.tests[atom] = builder.test(draft.variables[0], mask)
+        else:
+            variable = builder.define(draft)
+            for value, atom in enumerate(atoms):
+                self.tests[atom] = builder.test(variable, 1 << value)
         if self.known:
             self._observe(atoms)
+
+    def _only_renames(self, block: _Block) -> bool:
+        """Whether the atoms are best taken as tests on their one parent."""
+        atoms, (rules, _, variables) = block
+        if len(variables) != 1 or variables[0] < self.choice_count:
+            return False
+        is_coarser = len(rules) > len(atoms) and self.builder.sizes[variables[0]] > _FEW_VALUES
+        return not is_coarser and all(cube for _, cube in rules)
 
     def _observe(self, atoms: Sequence[Atom]) -> None:
         """Build in what is known of the atoms of one variable. They become constants."""
