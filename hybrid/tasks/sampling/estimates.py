@@ -13,8 +13,8 @@ from hybrid.tasks.marginals import Probabilities
 from hybrid.tasks.sampling.batches import Batch
 from hybrid.tasks.sampling.stream import Batches
 
-CONFIDENCE = 0.95
 Z = 1.959963984540054
+"""Standard deviations that hold 95%."""
 TRUSTED_SAMPLES = 200
 """Uneven weights that are worth fewer samples than this also misjudge their own spread."""
 
@@ -94,12 +94,13 @@ class _Tally:
         variances = (hit_squares * (1 - 2 * shares) + squares * shares**2) / total**2
         with np.errstate(all="ignore"):
             own = np.where(variances > 0, shares * (1 - shares) / variances, np.inf)
-        low, high = _wilson(shares, np.where(own > 0, np.minimum(own, effective), effective))
+        low, high = wilson(shares, np.where(own > 0, np.minimum(own, effective), effective))
         intervals = Intervals(roots, low.tolist(), high.tolist())
         return Estimates(roots, shares, intervals, self._samples, float(effective))
 
 
-def _wilson(shares: Floats, sizes: Floats) -> tuple[Floats, Floats]:
+def wilson(shares: Floats, sizes: Floats) -> tuple[Floats, Floats]:
+    """The ends of the confidence intervals of shares that were seen in so many samples."""
     pull = Z**2 / sizes
     centre = (shares + pull / 2) / (1 + pull)
     radius = np.sqrt(pull * shares * (1 - shares) + pull**2 / 4) / (1 + pull)

@@ -211,7 +211,8 @@ tabled(_, _, Key, Variables, Atom) :-
     resolve(Clauses, Goal, Home, set, At, [], Literals),
     count_step(Goal, At),
     (   Variables == []
-    ->  Atom = Call
+    ->  Atom = Call,
+        ( Literals == [], one_proof_will_do(Goal) -> ! ; true )
     ;   plain_answer(Variables, Goal, At),
         term_key(Variables, Goal, At, AnswerKey),
         answer_atom(Call, AnswerKey, Atom, IsNew),
@@ -221,6 +222,11 @@ tabled(_, _, Key, Variables, Atom) :-
         )
     ),
     add_rule(Atom, Literals).
+
+% In a sample, further proofs add nothing and may be endless. A second value is an error, though.
+one_proof_will_do(Goal) :-
+    run_option(draw(_)),
+    \+ noted(value(Goal, _)).
 
 name_answer(Key, Goal, Home, Atom) :-
     (   Key = '$hash'(_), \+ ( run_option(names(true)), '$term_size'(Goal, 2000, _) )

@@ -1,0 +1,95 @@
+"""Distributions, and models whose grounding is infinite."""
+
+import math
+import statistics
+
+import pytest
+
+from hybrid import ImpossibleEvidenceError, ModelError, NegativeCycleError, Program
+
+SIZE = 800
+GEOMETRIC = "0.5::s(_). n(N,N) :- s(N). n(N,K) :- \\+s(N), M is N+1, n(M,K)."
+MOMENTS = {
+    "normal(10,3)": (10, 3),
+    "uniform(2,8)": (5, 3**0.5),
+    "in_range(1,6)": (3.5, (35 / 12) ** 0.5),
+    "poisson(0.7)": (0.7, 0.7**0.5),
+    "poisson(400)": (400, 20),
+    "exponential(4)": (0.25, 0.25),
+    "beta(2,6)": (0.25, (1 / 48) ** 0.5),
+    "beta(0.5,0.5)": (0.5, 0.125**0.5),
+    "gamma(3,2)": (6, 12**0.5),
+    "weibull(2,2)": (math.pi**0.5, (4 - math.pi) ** 0.5),
+    "triangular(0,9,3)": (4, 3.5**0.5),
+    "vonmises(3,100)": (3, 0.1003),
+    "vonmises(3,0)": (math.pi, math.pi / 3**0.5),
+}
+
+
+def test_distributions_have_their_mean_and_deviation():
+    program = Program(" ".join(f"{label}::x({label})." for label in MOMENTS))
+    samples = program.sample(SIZE, "x(_)", seed=1).to_frame()
+    for label, (mean, deviation) in MOMENTS.items():
+        values = samples[f"x({label})"].tolist()
+        assert statistics.mean(values) == pytest.approx(mean, abs=4 * deviation / SIZE**0.5), label
+        assert statistics.stdev(values) == pytest.approx(deviation, rel=0.15), label
+
+
+def test_a_value_is_drawn_once_in_a_world_and_can_shape_another():
+    program = Program(
+        "uniform(0,1)::p. P::coin(_) :- value(p,P). two :- coin(1), coin(2). "
+        "constant(P)::copy :- sample(p,P). high :- value(p,P), P > 0.5."
+    )
+    assert all(each["p"] == each["copy"] for each in program.sample(20, ["p", "copy"]))
+    found = program.estimate("high", {"two": True}, n=SIZE, seed=1)
+    assert found["high"] == pytest.approx(7 / 8, abs=0.05)
+
+
+def test_an_infinite_grounding_is_sampled_lazily_and_repeatably():
+    program = Program(GEOMETRIC, max_rules=2000)
+    found = program.estimate("n(0,_)", {"s(0)": False}, n=SIZE, seed=1)
+    assert [found[f"n(0,{k})"] for k in (1, 2, 3)] == pytest.approx([0.5, 0.25, 0.125], abs=0.06)
+    assert program.sample(50, "n(0,_)", seed=2) == program.sample(50, "n(0,_)", seed=2)
+
+
+def test_one_proof_ends_a_goal_that_has_endlessly_many():
+    program = Program("0.1::s(_). up(N) :- s(N). up(N) :- M is N+1, up(M).", max_rules=2000)
+    assert program.sample(20, "up(0)") == [{"up(0)": True}] * 20
+
+
+def test_what_one_sample_asserts_is_not_seen_by_the_next():
+    program = Program(
+        ":- dynamic mark/1. uniform(0,1)::x. "
+        "marks(N) :- value(x,X), assertz(mark(X)), findall(M, mark(M), L), length(L,N)."
+    )
+    assert [list(each) for each in program.sample(5, "marks(_)")] == [["marks(1)"]] * 5
+
+
+def test_negation_in_a_recursion_is_settled_in_each_world():
+    text = "normal(0,1)::x. 0.5::c. a :- \\+b, c. b :- \\+a, \\+c. p :- \\+q. q :- \\+p."
+    samples = Program(text).sample(20, ["x", "a", "b", "c"], seed=1)
+    assert {(each["a"], each["b"], each["c"]) for each in samples} == {(1, 0, 1), (0, 1, 0)}
+    with pytest.raises(NegativeCycleError):
+        Program(text).sample(1, ["x", "p"])
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("normal(0,-1)::x.", "a deviation of at least 0"),
+        ("normal(a,1)::x.", "cannot be drawn"),
+        ("normal(0,1)::x. normal(5,1)::x.", "two distributions"),
+        ("normal(0,1)::x; 0.5::y.", "several heads"),
+        ("y. x :- value(y,_).", "has no value"),
+        ("normal(0,1)::x. 0.5::e(1). 0.5::e(2). evidence(e(_)).", "has variables"),
+    ],
+)
+def test_mistakes_are_named(text, cause):
+    with pytest.raises(ModelError, match=cause):
+        Program(text).sample(1, "x")
+
+
+def test_evidence_on_one_real_number_is_an_error():
+    program = Program("normal(0,1)::x. zero :- value(x,0.0). evidence(zero).")
+    with pytest.raises(ImpossibleEvidenceError, match="none of"):
+        program.sample(1, "x")
