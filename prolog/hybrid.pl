@@ -73,7 +73,7 @@ load_model(Files, Model, Options) :-
     must_be(list, Options),
     findall(Setting, ( member(Option, Options), model_setting(Option, Setting) ), Settings),
     create_model(Settings, Model),
-    catch(with_iso_errors(( load_spec(Model, 0, Files), load_libraries(Model) )),
+    catch(with_iso_errors(( load_spec(Model, 0, Files), finish_loading(Model) )),
           Error,
           ( drop_model(Model), throw(Error) )).
 

@@ -39,5 +39,5 @@ def closest(word: str, known: list[str]) -> list[str]:
     return get_close_matches(word, known, n=1, cutoff=0.74)
 
 
-def write(text: str) -> None:
-    sys.stdout.write(text)
+def write(text: str, stream: str) -> None:
+    (sys.stderr if stream == "user_error" else sys.stdout).write(text)

@@ -14,8 +14,9 @@ _RESPELL = re.compile(
     |(?P<quoted>{_QUOTED})
     |(?P<declaration>:-\s*(?:{_DECLARATIONS}))(?=\s)
     |\b(?P<function>[a-z]\w*)<(?P<variable>[A-Z_]\w*)>(?=\s*[,)])
-    |(?P<fused>\?(?=:)|[-:;](?=\\\+)|(?:[-+*/>=^]|=<|::|(?<=[\w)])<)(?=-[\w(.])|\.(?=/\*)|:-(?=-))
-    |(?P<fraction>(?<![\w)\]])(?=\.\d))""",
+    |(?P<fused>\?(?=:)|[-:;](?=\\\+)|(?:[-+*/>=^]|=<|::|(?<=[\w)])<)(?=-[\w(.])|\.(?=/\*)|:-(?=-)
+        |(?<![\deE])-(?=[\d.]+\s*(?:\*\*|\^)))
+    |(?P<fraction>(?<![\w)\].])(?=\.\d))""",
     re.VERBOSE,
 )
 _UNKNOWN_ESCAPE = re.compile(r"""\\(?:[abfnrtves0\\'"`\n]|x[0-9a-fA-F]+\\?|u[0-9a-fA-F]{4})|(\\)""")

@@ -69,7 +69,7 @@ class Options:
         list[str] | None, typer.Option("-a", "--arg", help="An argument for cmd_args/1.")
     ] = None
     libraries: Annotated[
-        list[str] | None, typer.Option("-L", "--library", help="Load this library first.")
+        list[str] | None, typer.Option("-L", "--library", help="A directory of libraries, or one to load.")
     ] = None
     trust: Annotated[
         bool, typer.Option("--trust", help="Let the model use the shell, files and Python.")

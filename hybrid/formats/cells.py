@@ -43,7 +43,7 @@ class Cells:
         if (plain := self._plain_numbers(column)) is not None:
             return plain
         distinct = dict.fromkeys(column)
-        numeric = [cell for cell in distinct if _is_number(cell)]
+        numeric = [cell for cell in distinct if self._is_number(cell)]
         if not numeric:
             return column
         has_words = len(numeric) < len(distinct) - ("" in distinct)
@@ -53,6 +53,11 @@ class Cells:
         if not has_words and float in map(type, numbers.values()):
             numbers = {cell: float(Decimal(number)) for cell, number in numbers.items()}
         return [numbers.get(cell, cell) for cell in column]
+
+    def _is_number(self, cell: str) -> bool:
+        if not (cell[-1:].isdigit() or cell.endswith("%")):
+            return False
+        return bool(_NUMBER[self._decimal].fullmatch(cell) if self._decimal else _marks(cell))
 
     def _plain_mark(self) -> str | None:
         """Where no cell has a comma, points are decimal."""
@@ -107,7 +112,3 @@ class Cells:
 def _marks(cell: str) -> list[str]:
     """The decimal marks under which the cell is a number."""
     return [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(cell)]
-
-
-def _is_number(cell: str) -> bool:
-    return (cell[-1:].isdigit() or cell.endswith("%")) and bool(_marks(cell))

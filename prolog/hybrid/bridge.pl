@@ -63,7 +63,7 @@ request(drop(Model), true) :-
     drop_model(Model).
 request(load(Model, Sources), Warnings) :-
     forall(member(Source, Sources), load_source(Source, Model)),
-    load_libraries(Model),
+    finish_loading(Model),
     misspelt_declarations(Model, Warnings).
 request(add_clauses(Model, Values), true) :-
     forall(member(Value, Values), ( value_term(Value, Clause), add_unwritten(Model, Clause) )).
@@ -79,7 +79,7 @@ request(ground(Model, Settings, GivenQueries, GivenEvidence, Utilities), Data) :
     grounding(Model, Options, ground_question(Model, Queries, Evidence, Utilities, _, Data)).
 
 add_unwritten(Model, Clause) :-
-    unwritten_place(At),
+    unwritten_places(1, At),
     add_clause(Model, Clause, At).
 
 % Labels is empty for certain facts.
@@ -97,7 +97,7 @@ add_facts([Row|Rows], Labels, Name, Model) :-
 load_source(file-Path, Model) :-
     load_file(Model, Path).
 load_source(library-Name, Model) :-
-    load_spec(Model, 0, library(Name)).
+    add_library(Model, Name).
 load_source(-(text, Name, Directory, Text), Model) :-
     load_text(Model, Name, Directory, Text).
 

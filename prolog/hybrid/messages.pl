@@ -4,8 +4,10 @@
           ]).
 :- use_module(library(lists), [member/2]).
 :- autoload(library(apply), [maplist/3]).
+:- use_module(builtins/allowed).
 :- use_module(builtins/catalogue).
 :- use_module(program/loader).
+:- use_module(program/modules, [indicated/2]).
 :- use_module(program/store).
 :- use_module(python).
 :- use_module(syntax/positions).
@@ -41,8 +43,8 @@ explanation(error(Formal, Context), -(Class, Message, Positions, Hint)) :-
         worded(Said, Message),
         worded(Hinted, Hint)
     ).
-explanation(Ball, -('ModelError', Message, [], "")) :-
-    worded("the model threw ~w, and nothing caught it"-[term(Ball)], Message).
+explanation(Ball, Explanation) :-
+    explanation(error(hybrid(thrown(Ball)), _), Explanation).
 
 worded(Format-Arguments, Text) :-
     !,
@@ -100,12 +102,16 @@ fault(undefined(Model, Goal), Class, Message, Hint) :-
     ;   Inner = Goal
     ),
     functor(Inner, Name, Arity),
-    (   \+ similar(Model, Name, Arity, _),
+    (   \+ ( stored(Model, Head, _, _, _), functor(Head, Name, _) ),
         \+ in_library(Inner, _),
         swi_defines(Inner)
-    ->  fault(untrusted(Name/Arity), Class, Refusal, Hint),
+    ->  fault(untrusted(Name/Arity), Class, Refusal, Trust),
         worded(Refusal, Text),
-        Message = "~w, and does not define it"-[Text]
+        Message = "~w, and does not define it"-[Text],
+        (   similar(Model, Name, Arity, Near)
+        ->  Hint = "did you mean ~q? If not: ~w"-[Near, Trust]
+        ;   Hint = Trust
+        )
     ;   Class = 'UndefinedPredicateError',
         Message = "unknown predicate ~w"-[predicate(Goal)],
         undefined_hint(Model, Inner, Hint)
@@ -162,6 +168,8 @@ fault(cannot_interpret(Goal), 'ModelError',
 fault(hidden_uncertain_call, 'ModelError',
       "an uncertain predicate was called from code that cannot be interpreted",
       "call it from an ordinary clause, or use prob/2 there").
+fault(raised(Message), 'ModelError', "~w"-[Message], "").
+fault(thrown(Ball), 'ModelError', "the model threw ~w, and nothing caught it"-[term(Ball)], "").
 fault(directive_failed(Goal), 'ModelError', "the directive ~w failed"-[term(Goal)], "").
 fault(runaway(Limit, Growing), 'LimitError', Message, Hint) :-
     limit(Limit, Passed, Raise),
@@ -189,6 +197,12 @@ syntax_cause(curly_quote, "this is a typographic quote", "use a plain ' or \"") 
 syntax_cause(decimal_comma, "a number has a decimal comma", "write a point, as in 0.5") :- !.
 syntax_cause(blank_before_bracket, "a blank stands between a name and its arguments",
              "remove it") :- !.
+syntax_cause(constraint_operator, "this operator is not defined",
+             "it comes with `:- use_module(library(clpfd)).`") :- !.
+syntax_cause(foreign_operator, "Prolog has no such operator",
+             "it compares with =<, >=, \\= and =\\=, and negates with \\+") :- !.
+syntax_cause(foreign_comment, "this does not start a comment", "comments start with %") :- !.
+syntax_cause(unclosed_comment, "this comment is never closed", "end it with */") :- !.
 syntax_cause(operator_expected, "an operator or a comma is missing here", "") :- !.
 syntax_cause(end_of_clause, "the clause ends too early", "is there a comma too many?") :- !.
 syntax_cause(What, Cause, "") :-
@@ -213,31 +227,36 @@ head_hint(_, "").
 
 undefined_hint(Model, Goal, Hint) :-
     functor(Goal, Name, Arity),
-    (   similar(Model, Name, Arity, Indicator)
-    ->  Hint = "did you mean ~q?"-[Indicator]
-    ;   in_library(Goal, Library)
+    (   in_library(Goal, Library)
     ->  Hint = "it comes with `:- use_module(library(~w)).`"-[Library]
+    ;   similar(Model, Name, Arity, Indicator)
+    ->  Hint = "did you mean ~q?"-[Indicator]
     ;   Hint = "define it, or declare it with `:- dynamic ~q/~d.` if it may have no clauses"
                -[Name, Arity]
     ).
 
 in_library(Goal, Library) :-
-    functor(Goal, Name, _),
     library_file(Library, Path),
-    python(read_model(Path), Text),
-    ( format(atom(Start), '\n~q(', [Name]) ; format(atom(Start), '\n~w(', [Name]) ),
-    sub_atom(Text, _, _, _, Start),
+    setup_call_cleanup(open(Path, read, Stream), read_term(Stream, First, []), close(Stream)),
+    First = (:- module(_, Exports)),
+    indicated(Exports, Goal),
     !.
+in_library(Goal, Library) :-
+    library_exporting(Goal, Library).
 
+% The model's own predicates come first, and then the builtins that are used most.
 similar(Model, Name, Arity, Near/NearArity) :-
-    findall(Known/Count, ( stored(Model, Head, _, _, _), functor(Head, Known, Count) ), Defined),
+    (   findall(Known/Count, ( stored(Model, Head, _, _, _), functor(Head, Known, Count) ), Defined)
+    ;   Defined = [ findall/3, forall/2, between/3, member/2, append/3, length/2, sum_list/2,
+                    subquery/2, writenl/1, use_module/1, consult/1, csv_load/2, maplist/3 ]
+    ),
     findall(Known, member(Known/_, Defined), Names),
     python(closest(Name, Names), [Near]),
     (   memberchk(Near/Arity, Defined)
     ->  NearArity = Arity
-    ;   memberchk(Near/NearArity, Defined),
-        ( Near == Name -> true ; \+ ( functor(Goal, Name, Arity), swi_defines(Goal) ) )
-    ).
+    ;   memberchk(Near/NearArity, Defined)
+    ),
+    !.
 
 did_you_mean(Word, Known, Hint) :-
     format(atom(Text), '~w', [Word]),
@@ -260,13 +279,15 @@ iso_cause(instantiation_error, "a variable is unbound where its value is needed"
 iso_cause(type_error(evaluable, Name/0), "~w is not a number"-[term(Name)]) :- !.
 iso_cause(type_error(evaluable, Function), "~w is not an arithmetic function"-[term(Function)]) :- !.
 iso_cause(evaluation_error(zero_divisor), "division by zero") :- !.
-iso_cause(Formal, "expected ~w, but found ~w"-[term(Expected), term(Found)]) :-
+iso_cause(Formal, "expected ~w, but found ~w"-[Expected, term(Found)]) :-
     ( Formal = type_error(Expected, Found) ; Formal = domain_error(Expected, Found) ),
     !.
-iso_cause(Formal, Text) :-
-    '$messages':translate_message(error(Formal, _), Lines, []),
-    with_output_to(string(Printed), print_message_lines(current_output, '', Lines)),
-    split_string(Printed, "", "\n ", [Text]).
+iso_cause(existence_error(matching_rule, _), "an argument is unbound or of the wrong type") :- !.
+iso_cause(evaluation_error(undefined), "the result is undefined") :- !.
+iso_cause(evaluation_error(float_overflow), "the result is too large for a float") :- !.
+iso_cause(format(Complaint), "format/2 says: ~w"-[Complaint]) :- !.
+% SWI-Prolog's own wording would run the goals in a term such as format('~@', [Goal]).
+iso_cause(Formal, "~w was raised"-[term(Formal)]).
 
 %!  misspelt_declarations(+Model, -Explanations) is det.
 %   Warnings about predicates such as `querry`, which nothing calls and which do nothing.

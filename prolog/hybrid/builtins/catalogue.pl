@@ -6,6 +6,8 @@
 :- use_module('../program/store').
 :- use_module(arithmetic).
 :- use_module(allowed).
+:- use_module(picks).
+:- use_module(printing).
 :- use_module(problog).
 
 /** <module> What a model can call besides its own predicates
@@ -27,11 +29,14 @@ not listed cannot be reached, unless the model is trusted.
 builtin(Head, _, _, Call, []) :-
     arithmetic_goal(Head, Call),
     !.
+builtin(Head, Model, _, hybrid_external:call_function(Model, Head), []) :-
+    \+ \+ setting(Model, function(Head, _)),
+    !.
 builtin(Head, Model, At, Call, Traits) :-
     provided(Head, Model, At, Call, Traits),
     !.
-builtin(Head, _, _, Module:Head, Traits) :-
-    allowed(Head, Module, Traits),
+builtin(Head, Model, _, Module:Head, Traits) :-
+    allowed(Head, Model, Module, Traits),
     !.
 builtin(Head, Model, _, hybrid_trusted:Head, [state]) :-
     setting(Model, trusted),
@@ -42,7 +47,7 @@ builtin(Head, Model, _, hybrid_trusted:Head, [state]) :-
 %   In a model, `Name:Goal` is the builtin Goal, and not a goal in a scope.
 swi_qualifier(Name) :-
     atom(Name),
-    ( Name == system -> true ; allowed_library(Name) ).
+    ( Name == system -> true ; once(allowed_library(_, Name)) ).
 
 %!  swi_defines(+Head) is semidet.
 %   SWI-Prolog has such a predicate, whether or not a model may call it.

@@ -61,6 +61,11 @@ model_shorthand(all(Template, Goal, List), _, _, _,
                 (all_or_none(Template, Goal, List), List = [_|_])).
 model_shorthand(all_or_none(Template, Goal, List), _, _, _,
                 findall(Template, solution_sequences:distinct(Template, Goal), List)).
+model_shorthand('$pick'(Choice, Index), _, _, _, '$choose'(Choice, Index, [])).
+model_shorthand(sample_uniform1(Key, Values, Value), _, _, _,
+                ( '$offer'(Key, equal, Values, Choice, Index),
+                  lists:nth0(Index, Values, Value),
+                  '$pick'(Choice, Index) )).
 model_shorthand(_, \+, First, Rest, \+ Goal) :-
     conjunction(Rest, First, Goal).
 model_shorthand(_, not, First, Rest, \+ Goal) :-

@@ -1,35 +1,131 @@
 :- module(hybrid_problog, []).
+:- autoload(library(apply), [foldl/4]).
+:- autoload(library(lists), [member/2]).
+:- autoload(library(terms), [mapsubterms/3]).
+:- autoload(library(varnumbers), [varnumbers/2]).
 :- use_module('../engine/limits').
-:- use_module('../engine/output').
 :- use_module('../engine/run').
-:- use_module('../syntax/writer').
+:- use_module('../program/store').
+:- use_module(arithmetic).
 
-/** <module> ProbLog's builtins, where they differ from SWI-Prolog's
+/** <module> Builtins that SWI-Prolog lacks, defines otherwise than ProbLog, or runs unguarded
 */
 
 :- multifile hybrid_catalogue:provided/5.
 
-hybrid_catalogue:provided(is_list(List), _, _, hybrid_problog:list_or_partial(List), [safe]).
-hybrid_catalogue:provided(between(Low, High, Value), _, At,
-                          hybrid_problog:counted_between(Low, High, Value, At), []).
-hybrid_catalogue:provided(writenl(Term), _, _, hybrid_problog:write_line(Term), [prints]).
+hybrid_catalogue:provided(Head, Model, At, hybrid_problog:Call, Traits) :-
+    (   total(Head, Call)
+    ->  Traits = [safe]
+    ;   partial(Head, Model, At, Call),
+        Traits = []
+    ).
+
+total(atom(Term), atom_or_nil(Term)).
+total(is_list(Term), list_or_partial(Term)).
+total(simple(Term), simple(Term)).
+total(primitive(Term), primitive(Term)).
+total(dbreference(_), never).
+total(nocache(_, _), always).
+total(trace, always).
+total(notrace, always).
+
+partial(between(Low, High, Value), _, At, counted(Low, High, Value, between(_, _, _), At)).
+partial(repeat, _, At, counted(1, inf, _, repeat, At)).
+partial(cmd_args(Arguments), Model, _, setting(Model, arguments(Arguments))).
+partial(numbervars(Term, Numbered), _, _, numbered(Term, 0, Numbered)).
+partial(numbervars(Term, First, Numbered), _, _, numbered(Term, First, Numbered)).
+partial(varnumbers(Numbered, Term), _, _, unnumbered(Numbered, Term)).
+partial(sum_list(List, Sum), _, _, sum_of(List, Sum)).
+partial(sumlist(List, Sum), _, _, sum_of(List, Sum)).
+partial(max_member(A, B), _, _, either_way(max_member, A, B)).
+partial(min_member(A, B), _, _, either_way(min_member, A, B)).
+partial(term_to_atom(Term, Text), Model, _, term_and_text(Model, atom, Term, Text)).
+partial(term_string(Term, Text), Model, _, term_and_text(Model, string, Term, Text)).
+partial(atom_to_term(Text, Term, Bindings), Model, _, parsed(Model, Text, Term, Bindings)).
+partial(throw(Ball), _, _, throw_own(Ball)).
+
+:- public atom_or_nil/1, list_or_partial/1, simple/1, primitive/1, never/0, always/0, counted/5,
+          numbered/3, unnumbered/2, sum_of/2, either_way/3,
+          term_and_text/4, throw_own/1.
+
+atom_or_nil(Term) :-
+    ( atom(Term) -> true ; Term == [] ).
 
 list_or_partial(List) :-
     '$skip_list'(_, List, Tail),
     ( var(Tail) -> true ; Tail == [] ).
 
-counted_between(Low, High, Value, At) :-
-    (   integer(High)
+simple(Term) :-
+    \+ compound(Term).
+
+primitive(Term) :-
+    atomic(Term).
+
+never :- fail.
+always.
+
+counted(Low, High, Value, Goal, At) :-
+    (   ( integer(High) ; nonvar(Value) )
     ->  between(Low, High, Value)
-    ;   between(Low, High, Value),
-        run_option(max_rules(Max)),
+    ;   run_option(max_rules(Max)),
+        between(Low, High, Value),
         (   Value-Low > Max
-        ->  runaway(steps(Max), between(_, _, _), At)
+        ->  runaway(steps(Max), Goal, At)
         ;   true
         )
     ).
 
-write_line(Term) :-
-    term_text(Term, Text),
-    emit(Text),
-    emit("\n").
+numbered(Term, First, Numbered) :-
+    copy_term_nat(Term, Copy),
+    term_variables(Copy, Variables),
+    foldl(number_variable, Variables, First, _),
+    Numbered = Copy.
+
+number_variable('$Var'(Number), Number, Next) :-
+    succ(Number, Next).
+
+unnumbered(Numbered, Term) :-
+    mapsubterms(standard_variable, Numbered, Standard),
+    varnumbers(Standard, Term).
+
+standard_variable('$Var'(Number), '$VAR'(Number)).
+
+sum_of(List, Sum) :-
+    must_be(list, List),
+    foldl(add, List, 0, Total),
+    Sum = Total.
+
+add(Value, Sum0, Sum) :-
+    evaluate(Sum0+Value, Sum).
+
+% ProbLog takes the list first, and SWI-Prolog last.
+either_way(Extreme, First, Second) :-
+    (   is_list(First), \+ is_list(Second)
+    ->  call(lists:Extreme, Second, First)
+    ;   call(lists:Extreme, First, Second)
+    ).
+
+term_and_text(Model, Type, Term, Text) :-
+    (   var(Text)
+    ->  Sink =.. [Type, Text],
+        format(Sink, '~W', [Term, [quoted(true), numbervars(true), module(Model)]])
+    ;   parsed(Model, Text, Term, _)
+    ).
+
+% Left to itself, the reader would run the parser that a quasi quotation names.
+parsed(Model, Text, Term, Bindings) :-
+    term_string(Read, Text, [module(Model), variable_names(Names), quasi_quotations(Quoted)]),
+    (   Quoted == []
+    ->  Term-Bindings = Read-Names
+    ;   syntax_error(quasi_quotation)
+    ).
+
+% These balls steer the engine or end the process. A model's own are only reported.
+throw_own(Ball) :-
+    (   nonvar(Ball),
+        member(Reserved, [ hybrid_signal(_), unwind(_), '$aborted', time_limit_exceeded,
+                           time_limit_exceeded(_), error(hybrid(_), _) ]),
+        subsumes_term(Reserved, Ball)
+    ->  throw(error(hybrid(thrown(Ball)), _))
+    ;   throw(Ball)
+    ).

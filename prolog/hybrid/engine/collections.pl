@@ -1,29 +1,25 @@
 :- module(hybrid_collections,
           [ collected_list/3,           % +Items, ?List, -Literal
-            reducers/5,                 % +After, +List, +Module, -Reducers, -Rewritten
-            reduced_values/3,           % +Reducers, +Items, -Literal
             states/4,                   % +Items, +Step, +Start, -States
             merged/2,                   % +Found, -States
             by_findall/2                % +Goal, -Equivalent
           ]).
-:- autoload(library(apply), [exclude/3, foldl/4, foldl/5, maplist/3, maplist/4]).
+:- autoload(library(apply), [exclude/3, foldl/4, maplist/3]).
 :- autoload(library(lists), [append/3, member/2, reverse/2, subtract/3]).
-:- autoload(library(occurs), [free_of_var/2]).
 :- autoload(library(pairs), [group_pairs_by_key/2]).
-:- use_module('../builtins/arithmetic').
-:- use_module(analysis).
 :- use_module(choices).
 :- use_module(explanations).
 :- use_module(limits).
-:- use_module(plans).
 
 /** <module> Collections of uncertain answers
 
 An item is Value-Literals: Value is in the collection in the worlds where Literals hold. One pass
 over the items keeps each state that some world reaches, with the literal that says when. For a
 list there can be 2^n states. Where the list is only counted, added up or searched, the state is
-just the count or the sum, and there are few.
+just the count or the sum, and there are few: see hybrid_reductions.
 */
+
+:- meta_predicate states(+, 3, +, -).
 
 %!  collected_list(+Items, ?List, -Literal) is nondet.
 %   The values that are present form List where Literal holds.
@@ -49,6 +45,9 @@ matched(Value, [Next|Rest], Rest) :-
 states(Items, Step, Start, States) :-
     foldl(step(Step), Items, [Start-1], States).
 
+step(Step, Value-[], [State0-Reached], States) :-
+    !,
+    ( call(Step, Value, State0, State) -> States = [State-Reached] ; States = [] ).
 step(Step, Value-Literals, States0, States) :-
     disjunction([Literals], Present),
     findall(Next, ( member(State, States0), successor(Step, Value, Present, State, Next) ), Found),
@@ -89,6 +88,9 @@ source(Literal, Source) :-
     Atom is abs(Literal),
     choice_of(Atom, Source).
 
+list_step(item(Value, [], _), States0, States) :-
+    !,
+    maplist(extended(Value), States0, States).
 list_step(item(Value, Literals, Later), States0, States) :-
     disjunction([Literals], Present),
     findall((List-Kept)-Conjunction,
@@ -99,6 +101,8 @@ list_step(item(Value, Literals, Later), States0, States) :-
               exclude(settled(Later), Assumed, Kept) ),
             Found),
     merged(Found, States).
+
+extended(Value, (List-Assumed)-Reached, ([Value|List]-Assumed)-Reached).
 
 prepend(Value, List, [Value|List]).
 
@@ -130,73 +134,6 @@ settled(Later, Literal) :-
     source(Literal, Source),
     \+ memberchk(Source, Later).
 
-%!  reducers(+After, +List, +Module, -Reducers, -Rewritten) is semidet.
-%   The body After uses List only in ways that need no list. Reducers are Kind-Result pairs for
-%   reduced_values/3, and Rewritten is After in terms of the results.
-reducers(After, List, Module, Reducers, Rewritten) :-
-    conjuncts(After, Goals),
-    foldl(reducer(List, Module), Goals, NewGoals, Reducers, []),
-    conjunction(NewGoals, Rewritten).
-
-reducer(List, _, Goal, Goal, Reducers, Reducers) :-
-    free_of_var(List, Goal),
-    !.
-reducer(List, Module, Goal, Rewritten, [Kind-Result|Reducers], Reducers) :-
-    nonvar(Goal),
-    ( Goal = Library:Plain, ( Library == lists ; Library == system ) -> nonvar(Plain) ; Plain = Goal ),
-    use(Plain, Used, Other, Kind, Result, Rewritten),
-    Used == List,
-    free_of_var(List, Other),
-    \+ meaning(Goal, Module, defined(_, model)),
-    \+ meaning(Goal, Module, defined(_, host)),
-    !.
-
-use(length(List, N), List, N, count, Count, N = Count).
-use(sum_list(List, S), List, S, sum, Sum, S = Sum).
-use(sumlist(List, S), List, S, sum, Sum, S = Sum).
-use(max_list(List, M), List, M, max, Max, Max = [M]).
-use(min_list(List, M), List, M, min, Min, Min = [M]).
-use(member(X, List), List, X, items, Items, '$item'(Items, X)).
-use(List = Empty, List, [], any, Any, Any = false) :- Empty == [].
-use(List == Empty, List, [], any, Any, Any = false) :- Empty == [].
-use(List \= Empty, List, [], any, Any, Any = true) :- Empty == [].
-use(List \== Empty, List, [], any, Any, Any = true) :- Empty == [].
-use('$some'(List), List, [], any, Any, Any = true).
-
-%!  reduced_values(+Reducers, +Items, -Literal) is nondet.
-%   Bind the result of each reducer to what it is where Literal holds.
-reduced_values(Reducers, Items, Literal) :-
-    folded(Reducers, Items, Kinds, Results),
-    maplist(start, Kinds, Start),
-    states(Items, advance(Kinds), Start, States),
-    member(Results-Literal, States).
-
-folded([], _, [], []).
-folded([Kind-Result|Reducers], Items, Kinds, Results) :-
-    (   Kind == items
-    ->  Result = Items,
-        folded(Reducers, Items, Kinds, Results)
-    ;   Kinds = [Kind|MoreKinds],
-        Results = [Result|MoreResults],
-        folded(Reducers, Items, MoreKinds, MoreResults)
-    ).
-
-start(count, 0).
-start(sum, 0).
-start(max, []).
-start(min, []).
-start(any, false).
-
-advance(Kinds, Value, State0, State) :-
-    maplist(add(Value), Kinds, State0, State).
-
-add(_, count, Count0, Count) :- !, Count is Count0+1.
-add(Value, sum, Sum0, Sum) :- !, evaluate(Sum0+Value, Sum).
-add(_, any, _, true) :- !.
-add(Value, _, [], [Value]) :- !.
-add(Value, max, [Max0], [Max]) :- !, evaluate(max(Max0, Value), Max).
-add(Value, min, [Min0], [Min]) :- evaluate(min(Min0, Value), Min).
-
 %!  by_findall(+Goal, -Equivalent) is semidet.
 %   Equivalent says with findall/3 what the collecting builtin Goal means in each world.
 by_findall(findall(Template, Goal, List, Tail),
@@ -208,12 +145,9 @@ by_findall(aggregate_all(Spec, Goal, Result), Equivalent) :-
     ;   over_members(Goal, Spec, Collect, Member),
         Equivalent = (Collect, aggregate_all(Spec, Member, Result))
     ).
-by_findall(Collecting, (Collect, Grouped)) :-
-    Collecting =.. [Name, Template, Quantified, Result],
-    memberchk(Name, [bagof, setof, aggregate]),
+by_findall(aggregate(Spec, Quantified, Result), (Collect, aggregate(Spec, Bound^Member, Result))) :-
     unquantified(Quantified, Bound, Goal),
-    over_members(Goal, Template, Collect, Member),
-    Grouped =.. [Name, Template, Bound^Member, Result].
+    over_members(Goal, Spec, Collect, Member).
 
 aggregate_by(count, 1, List, Count, system:length(List, Count)).
 aggregate_by(sum(Value), Value, List, Sum, lists:sum_list(List, Sum)).

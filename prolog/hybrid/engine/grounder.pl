@@ -9,6 +9,8 @@
           ]).
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module('../builtins/arithmetic').
+:- use_module('../builtins/database', []).
+:- use_module('../builtins/external', []).
 :- use_module('../program/clauses').
 :- use_module('../program/rewrite', [helper_head/1]).
 :- use_module('../program/store').

@@ -6,6 +6,7 @@
 :- autoload('../program/cpd_logistic', [logistic_row/6]).
 :- use_module('../builtins/forms').
 :- use_module('../program/rewrite').
+:- use_module(aggregates).
 :- use_module(analysis).
 :- use_module(attempts).
 :- use_module(choices).
@@ -14,6 +15,7 @@
 :- use_module(limits).
 :- use_module(native).
 :- use_module(plans).
+:- use_module(reductions).
 :- use_module(routes).
 :- use_module(run).
 :- use_module(watch).
@@ -158,6 +160,15 @@ uncertain_meta(catch(Goal, Catcher, Recovery), _, In, Literals0, Literals) :-
           ->  opaque(Recovery, In, Literals0, Literals)
           ;   throw(Ball)
           )).
+uncertain_meta(Goal, Meaning, In) -->
+    { Meaning \= defined(_, host), aggregation(Goal, Template, Each, Aggregation) },
+    !,
+    { In = in(Module, At, _, _),
+      items(Template, Each, In, Items),
+      catch(aggregated(Aggregation, Items, Module, Literal, After), error(Formal, Where),
+            located(Formal, Where, At, Goal)) },
+    add_literal(Literal),
+    solve(After, In).
 uncertain_meta(Goal, Meaning, In) -->
     { Meaning \= defined(_, host), by_findall(Goal, Equivalent) },
     !,
@@ -409,7 +420,10 @@ reduce(Collect, After, In) -->
           \+ meaning(Collect, Module, defined(_, host)),
           \+ certain_traits(Goal, Module, _),
           reducers(Uses, List, Module, Reducers, Rewritten) }
-    ->  { items(Template, Each, In, Items), reduced_values(Reducers, Items, Literal) },
+    ->  { items(Template, Each, In, Items),
+          arg(2, In, At),
+          catch(reduced_values(Reducers, Items, Literal), error(Formal, Where),
+                located(Formal, Where, At, Collect)) },
         add_literal(Literal),
         solve(Rewritten, In)
     ;   solve((Collect, After), In)

@@ -27,8 +27,10 @@ all, through a goal built at run time, it throws hybrid_signal(uncertain).
 
 %!  forget_native(+Why) is det.
 %   Why is `changed` if the program has, or `done` after a grounding. Code that is running stays
-%   as it is, so after a change new code takes new names.
+%   as it is, so after a change new code takes new names, and the old names lead to it.
 forget_native(Why) :-
+    forall(( Why == changed, compiled(Head, Model, _-(_:Old)) ),
+           asserta(Model:(Old :- !, hybrid_native:call_model(Model, 0, Head)))),
     retractall(compiled(_, _, _)),
     once(retract(generation(Old)) ; Old = 0),
     (   Why == changed
@@ -40,7 +42,12 @@ forget_native(Why) :-
 %!  native_goal(+Goal, +Module, +At, -Call) is det.
 %   Call runs Goal, which stands in the clause of Module at At, without the interpreter.
 native_goal(Goal, Module, At, Call) :-
-    translate(Goal, clause(Module, At, none, _), inner, Call).
+    translate(Goal, clause(Module, At, none, _), inner, Translated),
+    (   callable(Goal), \+ control(Goal, _, _, _),
+        subsumes_term((_, (_ == true -> _ ; _)), Translated)
+    ->  Translated = (Call, (true == _ -> _ ; _))       % no rule can come before this call
+    ;   Call = Translated
+    ).
 
 % The context is clause(Module, At, Component, Watch), and Place is `last` or `inner`.
 translate(Goal, clause(Module, _, _, _), _, Module:Goal) :-
@@ -173,10 +180,11 @@ qualified(Module, At, Mode, Argument, Qualified) :-
     ).
 
 % Call runs Goal's predicate. A recursive one takes Watch, which the others ignore.
-native_predicate(Model, Goal, _, _, Call) :-
+native_predicate(Model, Goal, _, _, (Facts, ( Body == true -> true ; Asserted ))) :-
     \+ stored_has(Model, Goal, rules),
     !,
-    clause_source(Model, Goal, _, true, Call).
+    clause_source(Model, Goal, At, Body, Facts),
+    Asserted = hybrid_native:call_model(Model, At, Body).
 native_predicate(Model, Goal, _, Watch, Call) :-
     compiled(Goal, Model, Watch-Call),
     !.

@@ -5,7 +5,7 @@
             conjunction/2               % +Goals, -Body
           ]).
 :- use_module(library(lists), [append/3, member/2]).
-:- autoload(library(apply), [maplist/3]).
+:- autoload(library(apply), [foldl/4, maplist/3]).
 :- autoload(library(occurs), [free_of_var/2]).
 
 /** <module> Preparing a clause body for the interpreter
@@ -65,10 +65,23 @@ reduced([Goal|Goals], Outside, Body) :-
         Goal =.. [_, Template, Collected, List],
         var(List),
         free_of_var(List, Template-Collected-Outside)
-    ->  Body = '$reduce'(Goal, After)
+    ->  foldl(mark_wanted(Goal-Outside), Goals, After, Marked),
+        Body = '$reduce'(Goal, Marked)
     ;   Goals == []
     ->  Body = Goal
     ;   Body = (Goal, After)
+    ).
+
+% A length that is wanted outside the goals after it must be exact. This goal says so.
+mark_wanted(Outside, Goal, After, Marked) :-
+    (   compound(Goal),
+        ( Goal = _:Plain -> compound(Plain) ; Plain = Goal ),
+        compound_name_arguments(Plain, Name, [_, Length]),
+        memberchk(Name, [length, proper_length, count]),
+        var(Length),
+        \+ free_of_var(Length, Outside)
+    ->  Marked = (Length = Length, After)
+    ;   Marked = After
     ).
 
 %!  conjuncts(+Body, -Goals) is det.

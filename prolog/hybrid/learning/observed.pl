@@ -114,7 +114,7 @@ with_leaks(Leaks, Goals, Module, Goal) :-
 
 add_leak(Module, Probability, Atom) :-
     (   is_model(Module)
-    ->  unwritten_place(At),
+    ->  unwritten_places(1, At),
         add_clause(Module, '::'(Probability, Atom), At)
     ;   assertz(Module:'::'(Probability, Atom))
     ).

@@ -1,9 +1,10 @@
 :- module(hybrid_loader,
           [ load_text/4,                % +Model, +Name, +Directory, +Text
             load_file/2,                % +Model, +Path
-            load_spec/3,                % +Model, +At, +Spec
             add_clause/3,               % +Model, +Clause, +At
-            load_libraries/1,           % +Model
+            load_spec/3,                % +Model, +At, +Spec
+            add_library/2,              % +Model, +Name
+            first_load/2,               % +Model, +Path
             model_path/4,               % +Model, +At, +Name, -Path
             library_file/2              % ?Name, -Path
           ]).
@@ -11,6 +12,8 @@
 :- use_module('../python').
 :- use_module('../syntax/reader').
 :- use_module('../syntax/sources').
+:- reexport(modules, [finish_loading/1]).
+:- use_module(modules).
 :- use_module(rewrite).
 :- use_module(store).
 
@@ -33,24 +36,54 @@ once; any other is kept as a setting start(At, Goal), and runs at the start of e
 %!  load_file(+Model, +Path) is det.
 %   A file that is loaded already is skipped.
 load_file(Model, Path) :-
-    absolute_file_name(Path, Absolute),
-    (   setting(Model, loaded(Absolute))
-    ->  true
-    ;   add_setting(Model, loaded(Absolute)),
-        python(read_model(Path), Text),
+    load_file(Model, Path, main).
+
+load_file(Model, Path, Role) :-
+    (   first_load(Model, Path)
+    ->  python(read_model(Path), Text),
         file_directory_name(Path, Directory),
-        load_text(Model, Path, Directory, Text)
+        load_text(Model, Path, Directory, Text, Role)
+    ;   true
     ).
+
+%!  first_load(+Model, +Path) is semidet.
+%   True only the first time that it is asked of a file.
+first_load(Model, Path) :-
+    absolute_file_name(Path, Absolute),
+    \+ setting(Model, loaded(Absolute)),
+    add_setting(Model, loaded(Absolute)).
 
 %!  load_text(+Model, +Name, +Directory, +Text) is det.
 %   Files that Text names are looked for from Directory.
 load_text(Model, Name, Directory, Text) :-
+    load_text(Model, Name, Directory, Text, main).
+
+% Role is `main` or used(Source). Only a file that another one uses can be a module.
+load_text(Model, Name, Directory, Text, Role) :-
     add_source(Model, Name, Text, Base),
     add_setting(Model, directory(Name, Directory)),
-    read_clauses(Model, Text, Base, add_clause(Model), Errors),
+    (   Role = used(Source)
+    ->  Add = add_used(Model, Source, reading(plain))
+    ;   Add = add_clause(Model)
+    ),
+    read_clauses(Model, Text, Base, Add, Errors),
     (   Errors == []
     ->  true
     ;   throw(error(hybrid(syntax_errors(Errors)), _))
+    ).
+
+add_used(Model, Source, Reading, Clause, At) :-
+    (   directive_of(Clause, Directive)
+    ->  add_clause(Model, Clause, At),
+        (   Directive = module(Name, Exports)
+        ->  add_setting(Model, module(Source, Name, Exports)),
+            nb_setarg(1, Reading, module)
+        ;   true
+        )
+    ;   Reading = reading(module)
+    ->  catch(defer_clause(Model, Source, Clause, At), error(Formal, Context),
+              blame(Formal, Context, At))
+    ;   add_clause(Model, Clause, At)
     ).
 
 %!  add_clause(+Model, +Clause, +At) is det.
@@ -68,13 +101,16 @@ blame(Formal, Context, At) :-
     ).
 
 add_term(Term, Model, At) :-
-    nonvar(Term),
-    ( Term = (:- Directive) ; Term = (?- Directive) ),
+    directive_of(Term, Directive),
     !,
     obey(Directive, Model, At).
 add_term(Clause, Model, At) :-
     core_clauses(Clause, At, Cores),
     add_cores(Cores, Model, At).
+
+directive_of(Term, Directive) :-
+    nonvar(Term),
+    ( Term = (:- Directive) -> true ; Term = (?- Directive) ).
 
 obey(Directive, Model, At) :-
     must_be(callable, Directive),
@@ -92,8 +128,12 @@ directive(consult(Spec), Model, At) :- load_spec(Model, At, Spec).
 directive(include(Spec), Model, At) :- load_spec(Model, At, Spec).
 directive(ensure_loaded(Spec), Model, At) :- load_spec(Model, At, Spec).
 directive(use_module(Spec), Model, At) :- load_spec(Model, At, Spec).
-directive(use_module(Spec, _), Model, At) :- load_spec(Model, At, Spec).
-directive(module(_, _), _, _).
+directive(use_module(Spec, Imports), Model, At) :- load_spec(Model, At, Spec, Imports).
+directive(module(Name, Exports), Model, At) :-
+    must_be(atom, Name),
+    must_be(list, Exports),
+    must_be(ground, Exports),
+    forall(member(op(Priority, Type, Names), Exports), obey(op(Priority, Type, Names), Model, At)).
 directive(discontiguous(_), _, _).
 directive(multifile(_), _, _).
 directive(meta_predicate(_), _, _).
@@ -102,7 +142,7 @@ directive(encoding(_), _, _).
 directive(initialization(Goal), Model, At) :-
     add_setting(Model, start(At, Goal)).
 directive(dynamic(Indicators), Model, _) :-
-    forall(indicated(Indicators, Head), declare(Model, Head)).
+    forall(indicated(Indicators, Head), ( declare(Model, Head), add_setting(Model, shared(Head)) )).
 directive(table(Indicators), Model, _) :-
     forall(indicated(Indicators, Head), add_setting(Model, tabled(Head))).
 directive(op(Priority, Type, Names), Model, _) :-
@@ -119,35 +159,36 @@ directive(unknown(Action), Model, _) :-
     retractall(Model:setting(unknown(_))),
     add_setting(Model, unknown(Action)).
 
-indicated(Indicators, Head) :-
-    must_be(nonvar, Indicators),
-    (   ( Indicators = (First, Rest) ; Indicators = [First|Rest] )
-    ->  ( indicated(First, Head) ; Rest \== [], indicated(Rest, Head) )
-    ;   Indicators = Name/Arity
-    ->  functor(Head, Name, Arity)
-    ;   Indicators = Name//Arity
-    ->  Full is Arity+2,
-        functor(Head, Name, Full)
-    ;   type_error(predicate_indicator, Indicators)
-    ).
-
 %!  load_spec(+Model, +At, +Spec) is det.
 %   Load what the clause at At names: a file, a library, or a list of those.
 load_spec(Model, At, Spec) :-
-    must_be(ground, Spec),
+    load_spec(Model, At, Spec, all).
+
+load_spec(Model, At, Spec, Imports) :-
+    must_be(ground, Spec-Imports),
     (   is_list(Spec)
-    ->  forall(member(One, Spec), load_spec(Model, At, One))
+    ->  forall(member(One, Spec), load_spec(Model, At, One, Imports))
     ;   Spec = library(Name)
-    ->  load_library(Model, Name)
+    ->  load_library(Model, At, Name, Imports)
     ;   model_path(Model, At, Spec, Path),
-        (   directive(load(Path), Model, At)
-        ->  true
-        ;   \+ exists_file(Path),
-            atom_concat(Path, '.pl', Extended),
-            exists_file(Extended)
-        ->  load_file(Model, Extended)
-        ;   load_file(Model, Path)
-        )
+        ignore(completed_path(Path, Found)),
+        ignore(Found = Path),
+        use_file(Model, At, Found, Imports)
+    ).
+
+completed_path(Path, Found) :-
+    member(Extension, ['', '.pl', '.py']),
+    atom_concat(Path, Extension, Found),
+    exists_file(Found),
+    !.
+
+use_file(Model, At, Path, Imports) :-
+    (   directive('$load'(Path), Model, At)
+    ->  true
+    ;   absolute_file_name(Path, Source),
+        ( At == 0 -> Role = main ; Role = used(Source) ),
+        load_file(Model, Path, Role),
+        note_imports(Model, Source, Imports)
     ).
 
 %!  model_path(+Model, +At, +Name, -Path) is det.
@@ -162,62 +203,56 @@ model_path(Model, At, Name, Path) :-
     ;   Path = Relative
     ).
 
-load_library(Model, Spec) :-
+%!  add_library(+Model, +Name) is det.
+%   Name is a directory in which to look for libraries, as in ProbLog's -L, or else one to load.
+add_library(Model, Name) :-
+    (   exists_directory(Name)
+    ->  add_setting(Model, library_directory(Name))
+    ;   load_library(Model, 0, Name, all)
+    ).
+
+load_library(Model, At, Spec, Imports) :-
     (   atom(Spec), file_name_extension(Name, Extension, Spec), memberchk(Extension, [pl, py])
     ->  true
     ;   Name = Spec
     ),
-    (   setting(Model, library(Name))
-    ->  true
-    ;   ( library_file(Name, _) ; swi_library(Name) ; trusted_library(Model, Name) )
-    ->  add_setting(Model, library(Name)),
-        import_operators(Model, Name)
-    ;   exists_source(library(Name))
-    ->  throw(error(hybrid(untrusted(library(Name))), _))
-    ;   throw(error(hybrid(unknown_library(library(Name))), _))
+    (   \+ library_file(Name, _),
+        setting(Model, library_directory(Directory)),
+        format(atom(Path), '~w/~w', [Directory, Spec]),
+        completed_path(Path, Found)
+    ->  use_file(Model, At, Found, Imports)
+    ;   (   setting(Model, library(Name))
+        ->  true
+        ;   open_library(Model, Name),
+            add_setting(Model, library(Name))
+        ),
+        note_imports(Model, library(Name), Imports)
     ).
 
-trusted_library(Model, Name) :-
-    setting(Model, trusted),
-    exists_source(library(Name)),
-    use_module(hybrid_trusted:library(Name)).
+open_library(Model, Name) :-
+    (   library_file(Name, Path)
+    ->  python(read_model(Path), Text),
+        format(atom(Title), 'library(~w)', [Name]),
+        load_text(Model, Title, '.', Text, used(library(Name)))
+    ;   memberchk(Name, [yall, tabling, apply_macros, builtin])     % part of the language
+    ->  true
+    ;   swi_library(Name)
+    ->  import_operators(Model, Name)
+    ;   \+ exists_source(library(Name))
+    ->  throw(error(hybrid(unknown_library(library(Name))), _))
+    ;   setting(Model, trusted)
+    ->  use_module(hybrid_trusted:library(Name)),
+        import_operators(Model, Name)
+    ;   throw(error(hybrid(untrusted(library(Name))), _))
+    ).
 
 import_operators(Model, Name) :-
-    (   \+ library_file(Name, _),
-        absolute_file_name(library(Name), File, [file_type(prolog), access(read)]),
-        use_module(File, []),
-        module_property(Module, file(File)),
-        module_property(Module, exported_operators(Operators))
-    ->  forall(member(op(Priority, Type, Operator), Operators),
-               op(Priority, Type, Model:Operator))
-    ;   true
-    ).
-
-%!  load_libraries(+Model) is det.
-%   Load the libraries of ours that the model uses. This comes last, because a predicate that
-%   the model defines replaces the library's.
-load_libraries(Model) :-
-    setting(Model, library(Name)),
-    \+ setting(Model, loaded(library(Name))),
-    library_file(Name, Path),
-    !,
-    add_setting(Model, loaded(library(Name))),
-    python(read_model(Path), Text),
-    format(atom(Source), 'library(~w)', [Name]),
-    add_source(Model, Source, Text, Base),
-    findall(Head, ( stored(Model, Head, _, _, _), Head \= _:_ ), Taken),
-    read_clauses(Model, Text, Base, add_library_clause(Model, Taken), []),
-    load_libraries(Model).
-load_libraries(_).
-
-add_library_clause(Model, Taken, Clause, At) :-
-    (   Clause \= (:- _),
-        core_clauses(Clause, At, Cores),
-        memberchk(clause(Head, _), Cores),
-        \+ \+ memberchk(Head, Taken)
-    ->  true
-    ;   add_clause(Model, Clause, At)
-    ).
+    absolute_file_name(library(Name), File, [file_type(prolog), access(read)]),
+    use_module(File, []),
+    forall(( module_property(Module, file(File)),
+             module_property(Module, exported_operators(Operators)),
+             member(op(Priority, Type, Operator), Operators) ),
+           op(Priority, Type, Model:Operator)).
 
 %!  library_file(?Name, -Path) is nondet.
 %   Path is one of our own libraries, which are written as models.

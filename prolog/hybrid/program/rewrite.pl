@@ -6,6 +6,7 @@
           ]).
 :- autoload(library(apply), [maplist/3]).
 :- autoload(library(lists), [append/3]).
+:- autoload(library(occurs), [free_of_var/2]).
 :- autoload('cpd', [cpd_clauses/2]).
 
 /** <module> From the surface language to the core
@@ -62,21 +63,55 @@ rule(Head, Body, _, _, [clause(Core, CoreBody)]) :-
     ;   Core = Head,
         CoreBody = Body
     ).
+rule(Labelled, Body, Written, Id, Cores) :-
+    nonvar(Labelled),
+    Labelled = (Label::Head),
+    Body \== true,
+    plain_head(Head),
+    aggregate_head(Head, Body, Core, CoreBody),
+    !,
+    term_variables(Written-Core, Instance),
+    rule(Label::Core, CoreBody, Instance, Id, Cores).
 rule(Head, Body, _, Id, Cores) :-
     nonvar(Head),
     Head = (_ ~ _),
     !,
     cpd_clauses((Head :- Body), Clauses),
     numbered_cores(Clauses, Id, 1, Cores).
-rule(Head, Body, Instance, Id, [choice(Id, Instance, Required, Labels, Heads)|Clauses]) :-
+rule(Head, Body, Variables, Id, [choice(Id, Instance, Required, Labels, Heads)|Clauses]) :-
     probabilistic_head(Head),
     !,
     alternatives(Head, Labels, Heads),
     binding_goals(Body, Goals, []),
-    term_variables(Heads-Goals, Required),
+    term_variables(Heads-Goals, Bound),
+    collected_lists(Body, Head, Lists),
+    without(Lists, Variables, Instance),
+    without(Lists, Bound, Required),
     outcome_clauses(Heads, 0, Id, Instance, Body, Clauses).
 rule(Head, Body, _, _, [clause(Core, Body)]) :-
     core_head(Head, Core).
+
+% In each world findall/3 gives one list, so a coin for each list is the same as one for all of
+% them. Leaving the list out of the instance lets it be counted without being built.
+collected_lists(Body, Head, Lists) :-
+    (   Body = (First, Rest)
+    ->  collected_lists(First, Head, Early),
+        collected_lists(Rest, Head-First, Late),
+        append(Early, Late, Lists)
+    ;   Body = findall(Template, Goal, List),
+        var(List),
+        free_of_var(List, Head-Template-Goal)
+    ->  Lists = [List]
+    ;   Lists = []
+    ).
+
+without([], Variables, Variables) :-
+    !.
+without(Lists, Variables, Kept) :-
+    maplist(unless_among(Lists), Variables, Kept).
+
+unless_among(Lists, Variable, Kept) :-
+    ( free_of_var(Variable, Lists) -> Kept = Variable ; Kept = [] ).
 
 numbered_cores([], _, _, []).
 numbered_cores([Clause|Clauses], Id, Number, Cores) :-
@@ -185,19 +220,22 @@ aggregate_head(Scope:Head, Body, Scope:Core, Goal) :-
     !,
     callable(Head),
     aggregate_head(Head, Body, Core, Goal).
-aggregate_head(Head, Body, Core, aggregate(Function, Value, Group, Body, (Group, Result))) :-
+aggregate_head(Head, Body, Core, aggregate(Functions, Values, Group, Body, (Group, Results))) :-
     compound(Head),
-    arg(_, Head, Argument),
+    once(( arg(_, Head, Argument), subsumes_term('$aggregate'(_, _), Argument) )),
+    Head =.. [Name|Arguments],
+    aggregated(Arguments, CoreArguments, Group, Functions, Values, Results),
+    Core =.. [Name|CoreArguments].
+
+aggregated([], [], [], [], [], []).
+aggregated([Argument|Arguments], [Result|Cores], Group, [Function|Functions], [Value|Values],
+           [Result|Results]) :-
     subsumes_term('$aggregate'(_, _), Argument),
     !,
     Argument = '$aggregate'(Function, Value),
-    Head =.. [Name|Arguments],
-    append(Before, [Found|After], Arguments),
-    Found == Argument,
-    !,
-    append(Before, After, Group),
-    append(Before, [Result|After], CoreArguments),
-    Core =.. [Name|CoreArguments].
+    aggregated(Arguments, Cores, Group, Functions, Values, Results).
+aggregated([Key|Arguments], [Key|Cores], [Key|Group], Functions, Values, Results) :-
+    aggregated(Arguments, Cores, Group, Functions, Values, Results).
 
 % A variable goal is wrapped, so that a cut in its value stays local.
 core_body(Goal, call(Goal)) :-

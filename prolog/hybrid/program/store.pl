@@ -6,6 +6,7 @@
             add_setting/2,              % +Model, +Setting
             add_cores/3,                % +Cores, +Model, +At
             add_core/4,                 % +Core, +End, +Model, +At
+            add_similar/5,              % +Model, +At, +Head, +Body, :Generator
             declare/2,                  % +Model, +Head
             stored/5,                   % +Model, ?Head, ?At, ?Body, -Stored
             stored_has/3,               % +Model, +Head, ?Kind
@@ -22,6 +23,7 @@ Each model has a temporary module. A predicate p/2 is kept there as facts
 reach or clash with a real predicate.
 */
 
+:- meta_predicate add_similar(+, +, +, +, 0).
 :- dynamic model/1.
 
 %!  create_model(+Settings, -Model) is det.
@@ -31,7 +33,8 @@ create_model(Settings, Model) :-
     syntax_module(Syntax),
     set_module(Model:class(temporary)),
     set_module(Model:base(Syntax)),
-    dynamic([Model:predicate/4, Model:has/2, Model:choice/5, Model:setting/1]),
+    dynamic([Model:predicate/4, Model:has/2, Model:choice/5, Model:setting/1,
+             Model:deferred/3, Model:record/3]),
     forall(member(Setting, Settings), add_setting(Model, Setting)),
     assertz(model(Model)).
 
@@ -75,6 +78,14 @@ add_core(clause(Head, Body), End, Model, At) :-
     ->  assertz(Model:Stored)
     ;   asserta(Model:Stored)
     ),
+    note_kind(Body, Model, Head).
+
+%!  add_similar(+Model, +At, +Head, +Body, :Generator) is det.
+%   Store the core clause Head :- Body once for each solution of Generator.
+add_similar(Model, At, Head, Body, Generator) :-
+    declare(Model, Head),
+    once(stored(Model, Head, At, Body, Stored)),
+    forall(Generator, assertz(Stored)),
     note_kind(Body, Model, Head).
 
 note_kind(true, _, _) :-

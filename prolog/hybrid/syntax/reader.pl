@@ -20,12 +20,16 @@ max_errors(50).
 %   Call OnClause(Term, At) on each clause of Text, read with the operators of Module. Errors
 %   are the syntax errors, as error terms. After the first, clauses are only checked.
 read_clauses(Module, Text, Base, OnClause, Errors) :-
+    ( has_powers(Text) -> Powers = some ; Powers = none ),
     setup_call_cleanup(
         open_string(Text, Stream),
         ( skip_interpreter_line(Text, Stream),
           max_errors(Room),
-          clauses(source(Module, Text, Base, Stream), OnClause, Room, Errors) ),
+          clauses(source(Module, Text, Base, Stream, Powers), OnClause, Room, Errors) ),
         close(Stream)).
+
+has_powers(Text) :- sub_atom(Text, _, _, _, **).
+has_powers(Text) :- sub_atom(Text, _, _, _, ^).
 
 skip_interpreter_line(Text, Stream) :-
     (   sub_atom(Text, 0, _, _, '#!')
@@ -36,7 +40,7 @@ skip_interpreter_line(Text, Stream) :-
 clauses(_, _, 0, []) :-
     !.
 clauses(Source, OnClause, Room, Errors) :-
-    Source = source(_, Text, Base, Stream),
+    Source = source(_, Text, Base, Stream, _),
     repeat,                             % backtracking frees each term at once
     character_count(Stream, Start),
     At is Base+Start,
@@ -66,15 +70,29 @@ each_clause([Term|Terms], At, OnClause) :-
     Next is At+1,
     each_clause(Terms, Next, OnClause).
 
-next_terms(source(Module, Text, _, Stream), Start, Terms) :-
+next_terms(source(Module, Text, _, Stream, Powers), Start, Terms) :-
     catch(read_one(Stream, Module, Term, []), error(syntax_error(What), Where), true),
-    (   var(What)
+    (   var(What),
+        \+ ( Powers == some, has_negative_base(Term) )
     ->  Terms = [Term]
     ;   character_count(Stream, End),
         Length is End-Start,
         sub_string(Text, Start, Length, _, Piece),
-        read_respaced(Piece, Start, Module, error(syntax_error(What), Where), Terms)
+        (   read_respaced(Piece, Start, Module, Respaced)
+        ->  Terms = Respaced
+        ;   var(What)
+        ->  Terms = [Term]
+        ;   throw(error(syntax_error(What), Where))
+        )
     ).
+
+% To ProbLog, -2**2 is -(2**2).
+has_negative_base(Term) :-
+    compound(Term),
+    (   ( Term = Base**_ ; Term = Base^_ ), number(Base), Base < 0
+    ;   arg(_, Term, Argument), has_negative_base(Argument)
+    ),
+    !.
 
 read_one(Stream, Module, Term, Options) :-
     read_term(Stream, Term, [module(Module), quasi_quotations(Quoted)|Options]),
@@ -83,14 +101,12 @@ read_one(Stream, Module, Term, Options) :-
     ;   syntax_error(quasi_quotation)
     ).
 
-read_respaced(Piece, Start, Module, FirstError, Terms) :-
+read_respaced(Piece, Start, Module, Terms) :-
     python(respace(Piece), Respaced),
-    (   atom_string(Respaced, Piece)
-    ->  throw(FirstError)
-    ;   catch(text_terms(Respaced, Module, [], Terms),
-              error(syntax_error(What), Where),
-              fault_in_original(What, Where, Piece, Start))
-    ).
+    \+ atom_string(Respaced, Piece),
+    catch(text_terms(Respaced, Module, [], Terms),
+          error(syntax_error(What), Where),
+          fault_in_original(What, Where, Piece, Start)).
 
 fault_in_original(What, Where, Piece, Start) :-
     fault_offset(Where, 0, Respaced),

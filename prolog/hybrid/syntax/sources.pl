@@ -1,6 +1,6 @@
 :- module(hybrid_sources,
           [ add_source/4,               % +Owner, +Name, +Text, -Base
-            unwritten_place/1,          % -At
+            unwritten_places/2,         % +Count, -First
             drop_sources/1,             % +Owner
             source_at/5                 % +At, -Owner, -Name, -Text, -Offset
           ]).
@@ -22,11 +22,12 @@ add_source(Owner, Name, Text, Base) :-
     End is Base+Length,
     assertz(source(Owner, Base, End, Name, Text)).
 
-%!  unwritten_place(-At) is det.
-%   At is for a clause that comes from no text. It still tells that clause's choice from others.
-unwritten_place(At) :-
-    flag(hybrid_source_end, Last, Last+1),
-    At is Last+1.
+%!  unwritten_places(+Count, -First) is det.
+%   Each of Count places from First is for a clause that comes from no text. It still tells that
+%   clause's choice from others.
+unwritten_places(Count, First) :-
+    flag(hybrid_source_end, Last, Last+Count),
+    First is Last+1.
 
 %!  drop_sources(+Owner) is det.
 drop_sources(Owner) :-

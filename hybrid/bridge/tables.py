@@ -1,0 +1,126 @@
+"""Facts from CSV files and SQLite databases, for prolog/hybrid/builtins/external.pl."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from hybrid.bridge.values import decode
+from hybrid.errors import InputError
+from hybrid.formats.cells import Cells
+from hybrid.formats.tables import Table, read_table
+from hybrid.job import checkpoint
+from hybrid.terms import Term
+
+type Facts = tuple[str, int, str, "Batches"]
+"""The name, the arity, whether the facts are `certain` or `uncertain`, and their rows."""
+
+_BATCH_ROWS = 20_000
+
+
+class Batches:
+    """Prolog holds this while it asks for the rows, so they are never all there twice."""
+
+    def __init__(self, rows: Iterable[tuple[Any, ...]]) -> None:
+        self.rows = iter(rows)
+
+
+def next_batch(batches: Batches) -> list[tuple[Any, ...]]:
+    checkpoint()
+    rows = list(islice(batches.rows, _BATCH_ROWS))
+    if not rows:
+        batches.rows = iter(())  # Prolog lets go of the object only much later
+    return rows
+
+
+def csv_facts(path: str, name: str, encoded_options: Any) -> Facts:
+    options = _options(decode(encoded_options))
+    header = options.get("header") != "false"
+    table = read_table(path, separator=options.get("separator"), header=header)
+    cells = Cells(table, options.get("decimal"))
+    columns = [cells.values(index) for index in range(len(table.header))]
+    if "probability" not in options:
+        return name, len(columns), "certain", Batches(zip(*columns, strict=True))
+    index = _column_named(table, options["probability"])
+    chances = _probabilities(table, index, columns.pop(index))
+    return name, len(columns), "uncertain", Batches(zip(*columns, chances, strict=True))
+
+
+def _options(given: Any) -> dict[str, Any]:
+    options = {}
+    for option in given if isinstance(given, list) else [Term("probability", given)]:
+        match option:
+            case (
+                Term("probability", (str() | int(),))
+                | Term("header", ("true" | "false",))
+                | Term("decimal", ("." | ",",))
+            ):
+                options[option.name] = option.args[0]
+            case Term("separator", (str(mark),)) if len(mark) == 1 and mark not in '"\n\r':
+                options["separator"] = str(mark)
+            case _:
+                raise InputError(
+                    f"csv_load/3 cannot use the option {getattr(option, 'name', option)}",
+                    hint="it takes probability(Column), header(false), separator(Character), "
+                    "and decimal('.') or decimal(',')",
+                )
+    return options
+
+
+def _column_named(table: Table, wanted: str | int) -> int:
+    for spelling in (str, str.casefold):
+        found = [
+            at for at, name in enumerate(table.header) if spelling(name) == spelling(str(wanted))
+        ]
+        if len(found) == 1:
+            return found[0]
+    if isinstance(wanted, int) and 1 <= wanted <= len(table.header):
+        return wanted - 1
+    raise InputError(
+        f"{table.name} has {'more than one' if found else 'no'} column {wanted}",
+        hint=f"its columns are {', '.join(table.header)}",
+    )
+
+
+def _probabilities(table: Table, index: int, values: Sequence[Any]) -> Iterator[float]:
+    for row, value in enumerate(values):
+        if isinstance(value, str) or not 0 <= value <= 1:
+            raise InputError(
+                f"the probability in this row is {table.columns[index][row] or 'missing'}",
+                [table.position(row)],
+                "it must be a number from 0 to 1, or a percentage",
+            )
+    return map(float, values)
+
+
+def sqlite_facts(path: str) -> list[Facts]:
+    """A predicate for each table."""
+    import sqlite3
+    from contextlib import closing
+
+    if not os.path.isfile(path):
+        raise InputError(f"cannot read {path}: No such file")
+    try:
+        with closing(sqlite3.connect(f"{Path(path).resolve().as_uri()}?mode=ro", uri=True)) as base:
+            tables = base.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+            return [
+                _table_facts(base, name) for (name,) in tables if not name.startswith("sqlite_")
+            ]
+    except sqlite3.Error as error:
+        raise InputError(f"cannot read {path}: {error}") from None
+
+
+def _table_facts(base: Any, name: str) -> Facts:
+    cursor = base.execute('SELECT * FROM "{}"'.format(name.replace('"', '""')))
+    rows = []
+    while batch := cursor.fetchmany(_BATCH_ROWS):
+        checkpoint()
+        rows += [tuple(map(_stored_value, row)) for row in batch]
+    return name, len(cursor.description), "certain", Batches(rows)
+
+
+def _stored_value(value: Any) -> Any:
+    if value is None:
+        return "null"
+    return value.hex() if type(value) is bytes else value

@@ -1,0 +1,101 @@
+:- module(hybrid_external, []).
+:- autoload(library(lists), [append/3, member/2]).
+:- use_module('../program/loader').
+:- use_module('../program/store').
+:- use_module('../python').
+:- use_module('../syntax/operators').
+:- use_module('../syntax/reader').
+:- use_module('../syntax/sources').
+:- use_module('../syntax/values').
+:- use_module(arithmetic).
+
+/** <module> Facts from tables, and predicates written in Python
+
+hybrid/bridge/tables.py, hybrid/bridge/functions.py and hybrid/extern/ are the other ends.
+*/
+
+:- multifile hybrid_loader:directive/3, hybrid_bridge:request/2.
+
+hybrid_loader:directive(csv_load(File, Name), Model, At) :-
+    hybrid_loader:directive(csv_load(File, Name, []), Model, At).
+hybrid_loader:directive(csv_load(File, Given, Options), Model, At) :-
+    must_be(ground, File-Given-Options),
+    must_be(text, Given),
+    atom_string(Name, Given),
+    model_path(Model, At, File, Path),
+    term_value(Options, Value),
+    python('hybrid.bridge.tables:csv_facts'(Path, Name, Value), Table),
+    add_table(Model, At, Table).
+hybrid_loader:directive(sqlite_load(File), Model, At) :-
+    must_be(ground, File),
+    model_path(Model, At, File, Path),
+    python('hybrid.bridge.tables:sqlite_facts'(Path), Tables),
+    forall(member(Table, Tables), add_table(Model, At, Table)).
+hybrid_loader:directive('$load'(Path), Model, _) :-
+    file_name_extension(_, py, Path),
+    (   \+ setting(Model, trusted)
+    ->  throw(error(hybrid(untrusted(Path)), _))
+    ;   first_load(Model, Path)
+    ->  python('hybrid.extern.loading:load_module'(Path), Functions),
+        forall(member(Function, Functions), add_function(Model, Function))
+    ;   true
+    ).
+
+hybrid_bridge:request(add_functions(Model, Functions), true) :-
+    forall(member(Function, Functions), add_function(Model, Function)).
+hybrid_bridge:request(defines(Model, Name, Arity), Answer) :-
+    functor(Head, Name, Arity),
+    ( stored(Model, Head, _, _, _) -> Answer = yes ; Answer = no ).
+hybrid_bridge:request(parse(Text), Value) :-
+    syntax_module(Module),
+    read_goal(Module, Text, Term, _),
+    term_value(Term, Value).
+hybrid_bridge:request(evaluate(Value), Number) :-
+    value_term(Value, Expression),
+    evaluate(Expression, Number).
+
+% Kind is `certain`, or `uncertain` if each row ends in its probability.
+add_table(Model, At, -(Name, Arity, Kind, Batches)) :-
+    functor(Head, Name, Arity),
+    Head =.. [_|Arguments],
+    (   Kind == certain
+    ->  Cells = Arguments,
+        Body = true
+    ;   append(Arguments, [Probability], Cells),
+        Body = '$chance'(Id, Probability)
+    ),
+    Row =.. [-|Cells],
+    add_similar(Model, At, Head, Body, batch_row(Batches, Row, Id)).
+
+batch_row(Batches, Row, Id) :-
+    repeat,
+    python('hybrid.bridge.tables:next_batch'(Batches), Rows),
+    (   Rows == []
+    ->  !,
+        fail
+    ;   length(Rows, Count),
+        unwritten_places(Count, First),
+        numbered_row(Rows, First, Row, Id)
+    ).
+
+numbered_row([Row|_], Id, Row, Id).
+numbered_row([_|Rows], Number, Row, Id) :-
+    Next is Number+1,
+    numbered_row(Rows, Next, Row, Id).
+
+add_function(Model, -(Name, Arity, Function)) :-
+    functor(Head, Name, Arity),
+    retractall(Model:setting(function(Head, _))),
+    add_setting(Model, function(Head, Function)).
+
+:- public call_function/2.
+call_function(Model, Goal) :-
+    functor(Goal, Name, Arity),
+    functor(Head, Name, Arity),
+    once(setting(Model, function(Head, Function))),
+    Goal =.. [_|Arguments],
+    term_value(Arguments, Values),
+    python('hybrid.bridge.functions:answers'(Function, Values), Answers),
+    member(Answer, Answers),
+    value_term(Answer, Found),
+    Arguments = Found.
