@@ -18,7 +18,8 @@ def shares(rng, count):
 
 class Network(NamedTuple):
     problem: Problem
-    sizes: list[int]
+    nodes: list[list[int]]
+    """Each node's values."""
 
 
 def bayesian_network(rng, nodes, most_worlds=math.inf):
@@ -42,7 +43,7 @@ def bayesian_network(rng, nodes, most_worlds=math.inf):
         values.append(own)
     atoms = tuple(atom for own in values for atom in own)
     problem = Problem(builder.program(), atoms, tuple(rng.sample(atoms, 3)))
-    return Network(problem, list(map(len, values)))
+    return Network(problem, values)
 
 
 def tangle(rng):

@@ -10,10 +10,12 @@ import pytest
 from hybrid import job
 from hybrid.engines.compiler import compile_problem
 from hybrid.engines.protocol import Problem
+from hybrid.engines.tree.encoding import encode
 from hybrid.engines.tree.levels import LevelMaps, order_count, orders
 from hybrid.engines.tree.limits import NeedsDiagram
 from hybrid.engines.tree.search import TreeSearch
 from hybrid.errors import LimitError
+from hybrid.ground.simplify import simplify
 from tests import structures
 from tests.engine_checks import check_every_method, close
 from tests.worlds import Builder, Oracle, random_evidence, random_problem
@@ -24,11 +26,6 @@ def tree(problem, known=None):
     search = TreeSearch(problem, known or {})
     search.improve()
     return search.build()
-
-
-def variable_sizes(problem):
-    network = TreeSearch(problem, {}).network
-    return sorted(network.sizes[v] for v in {v for f in network.factors for v in f.scope})
 
 
 @pytest.mark.parametrize("engine", ["tree", "auto"])
@@ -79,10 +76,32 @@ def test_larger_programs_agree_with_diagrams(make):
             assert found.values[:, possible] == close(expected.values[:, possible])
 
 
-def test_the_nodes_of_a_network_become_its_variables():
+@pytest.mark.parametrize("simplified", [False, True])
+def test_the_values_of_a_node_become_one_variable(simplified):
+    whole = []
     for seed in range(30):
-        problem, sizes = structures.bayesian_network(random.Random(seed), nodes=25)
-        assert variable_sizes(problem) == sorted(sizes)
+        problem, nodes = structures.bayesian_network(random.Random(seed), nodes=25)
+        program, roots = problem.program, {atom: atom for atom in problem.queries}
+        if simplified:
+            program, roots = simplify(program, problem.queries)
+        network = encode(Problem(program, tuple(set(map(abs, roots.values())))), {})
+        conditions = {atom for dnf in problem.program.rules for body in dnf for atom in body}
+        for values in filter(conditions.issuperset, nodes):
+            variables = {network.tests[abs(roots[atom])][0] for atom in values}
+            whole.append(sum(network.sizes[variable] > 1 for variable in variables) <= 1)
+    assert len(whole) > 300
+    assert whole.count(False) <= 2  # siblings with the same certain rows can be mistaken
+
+
+def test_long_bodies_share_their_common_start():
+    builder = Builder()
+    applies = [builder.atom([builder.coin(0.1), builder.coin(0.5)]) for _ in range(150)]
+    fires = [builder.atom([atom, *[-a for a in applies[:n]]]) for n, atom in enumerate(applies)]
+    problem = Problem(builder.program(), tuple(random.Random(0).sample(fires, len(fires))))
+    compiled = tree(problem)
+    assert compiled._plan.work < 1000 * len(fires)
+    result = compiled.marginals(problem.program.weights, {})
+    assert result.probabilities == close([0.05 * 0.95 ** fires.index(q) for q in problem.queries])
 
 
 def test_a_long_chain_takes_few_steps_and_does_not_underflow():

@@ -59,6 +59,7 @@ class _Rewriter:
         self._literals = [*range(size), *range(1 - size, 0)]  # a negation counts from the end
         self._atom_by_rules: dict[Dnf, Atom] = {}
         self._atom_by_choice: dict[int, Atom] = {}
+        self._many_headed = {choice for choice, pick in program.outcomes.values() if pick}
         self._values: set[Atom] = set()  # derived from a choice among several heads
         self._rivals: set[Atom] = set()  # outcomes whose choice has more than one atom in use
 
@@ -137,7 +138,7 @@ class _Rewriter:
             return FALSE
         if choice[outcome.pick] > 0.5 and choice.count(0.0) == len(choice) - 1:
             return TRUE
-        if len(choice) > 2:
+        if outcome.choice in self._many_headed:
             self._values.add(atom)
         first = self._atom_by_choice.setdefault(outcome.choice, atom)
         if first != atom:
