@@ -68,10 +68,10 @@ class Dispatcher:
         return self._ask_one(evidence, lambda engine: engine.marginals(weights, evidence))
 
     def batch_marginals(self, weights: Floats, evidence: EvidenceBatch) -> BatchResult:
-        return self._ask(_agreed(evidence), lambda each: each.batch_marginals(weights, evidence))
+        return self._ask_batch(evidence, lambda each: each.batch_marginals(weights, evidence))
 
     def gradient(self, weights: Floats, evidence: EvidenceBatch) -> BatchResult:
-        return self._ask(_agreed(evidence), lambda engine: engine.gradient(weights, evidence))
+        return self._ask_batch(evidence, lambda engine: engine.gradient(weights, evidence))
 
     def sample(
         self, weights: Sequence[float], evidence: Evidence, count: int, rng: np.random.Generator
@@ -92,9 +92,16 @@ class Dispatcher:
                     return answers[0]
             return self._ask(known, question)
 
-    def _ask[T](self, known: Evidence, question: Callable[[Compiled], T]) -> T:
+    def _ask_batch[T](self, evidence: EvidenceBatch, question: Callable[[Compiled], T]) -> T:
+        """One tree serves all evidence. A diagram that does can be huge, however narrow the part."""
+        varied = any((signs != signs[:1]).any() for signs in evidence.values())
+        return self._ask(_agreed(evidence), question, varied)
+
+    def _ask[T](
+        self, known: Evidence, question: Callable[[Compiled], T], varied: bool = False
+    ) -> T:
         with self._lock:
-            if self._is_narrow:
+            if not varied and self._is_narrow:
                 return question(self._diagram)
             search = self._search_for(known)
             if not self._prefer_tree and self._cheap < search.seconds <= HOPELESS_SECONDS:
