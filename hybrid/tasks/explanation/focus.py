@@ -2,24 +2,31 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from hybrid.engines.bdd.builder import Builder
 from hybrid.engines.bdd.diagram import Diagram, Layout
-from hybrid.engines.bdd.workshop import Workshop
+from hybrid.engines.bdd.workshop import UNLIMITED, Allowance, Workshop
 from hybrid.engines.protocol import EngineName, Problem
+from hybrid.errors import LimitError
 from hybrid.ground.graph import reachable
 from hybrid.ground.grounding import Grounding, Root
 from hybrid.ground.program import TRUE, Atom, GroundProgram, Literal, Outcome
 from hybrid.ground.simplify import simplify
 from hybrid.ground.split import extract, independent_parts
 from hybrid.tasks.compiling import naming_cycles, with_atoms_for
+from hybrid.tasks.explanation.formulas import conjunctions, simplified
+from hybrid.tasks.explanation.minimal import Unfolding
 from hybrid.tasks.explanation.names import Names
 from hybrid.tasks.explanation.paths import Conditions, Path
 
 FEW_WORLDS = 1 << 16
 """With no more worlds than this, a diagram is small under any order."""
+NODES_PER_LITERAL = 5
+"""Building takes about as long for a literal as for this many nodes."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,9 @@ class Focus:
     choices: list[int]
     """The grounding's number for each choice."""
     names: Names
+    proofs: list[Path]
+    """The query's minimal proofs, likeliest first."""
+    has_all_proofs: bool
 
     def name(self, outcome: Outcome) -> str:
         return self.names.outcome(Outcome(self.choices[outcome.choice], outcome.pick))
@@ -44,13 +54,36 @@ class Focus:
     def rank(self, choice: int) -> int:
         return self.names.ranks[self.choices[choice]]
 
-    def diagram(self, proofs: Sequence[Path], engine: EngineName) -> Diagram:
+    def diagram(self, engine: EngineName = "auto", allowance: Allowance = UNLIMITED) -> Diagram:
         """Of the query and the evidence together.
 
         A small one tests the choices of the likeliest proofs first, so that its paths read like
         those proofs. A large one needs the order that keeps it narrow.
         """
-        first = self._proof_order(proofs) if self._is_small() else {}
+        return self._build(self._is_small(), engine, allowance)
+
+    def diagram_within(self, nodes: int) -> Diagram | None:
+        """The same, unless it takes more work than making so many nodes."""
+        if self._is_small():
+            return self.diagram()
+        if NODES_PER_LITERAL * self.program.size <= nodes:
+            with suppress(LimitError):
+                return self.diagram(allowance=Allowance(nodes, wary=True))
+        return None
+
+    def diagram_of_proofs(self, count: int) -> Diagram:
+        """Of up to so many minimal proofs, as many as fit, without the evidence."""
+        while True:
+            proofs, query = self.proofs[:count], len(self.program.rules)
+            dnf = tuple(map(tuple, conjunctions(self.program, proofs)))
+            program = replace(self.program, rules=((), ((),), *[()] * (query - 2), dnf))
+            alone = replace(self, program=program, query=query, evidence=(), proofs=proofs)
+            with suppress(LimitError) if count > 1 else nullcontext():
+                return alone._build(True, "auto", Allowance(50_000 + 20 * program.size))
+            count //= 2
+
+    def _build(self, by_proofs: bool, engine: EngineName, allowance: Allowance) -> Diagram:
+        first = self._proof_order() if by_proofs else {}
 
         def arrange(order: list[int], _: object) -> Layout:
             return Layout(self.program, sorted(order, key=lambda c: first.get(c, len(first))))
@@ -60,7 +93,7 @@ class Focus:
             return builder.diagram([builder.all_of(roots)])
 
         problem = Problem(self.program, (abs(self.query),), self.evidence)
-        return Workshop(problem, engine, arrange).run(conjoin)
+        return Workshop(problem, engine, arrange, allowance).run(conjoin)
 
     def _is_small(self) -> bool:
         worlds = 1
@@ -69,7 +102,8 @@ class Focus:
                 return False
         return True
 
-    def _proof_order(self, proofs: Sequence[Path]) -> dict[int, int]:
+    def _proof_order(self) -> dict[int, int]:
+        proofs = self.proofs
         uses = Counter(choice for proof in proofs for choice in proof.conditions)
         each = (sorted(p.conditions, key=lambda c: (-uses[c], self.rank(c))) for p in proofs)
         order = dict.fromkeys(choice for choices in each for choice in choices)
@@ -77,12 +111,15 @@ class Focus:
 
 
 class Focuser:
-    def __init__(self, grounding: Grounding) -> None:
+    def __init__(self, grounding: Grounding, width: int, strict: bool = False) -> None:
+        """The other arguments are those of `Unfolding`."""
         self.names = Names(grounding)
         literals = [root.literal for root in (*grounding.queries, *grounding.evidence)]
         program, atoms = with_atoms_for(grounding.program, literals)
         with naming_cycles(grounding):
             self._program, simpler = simplify(program, atoms)
+        self._new_unfolding = partial(Unfolding, self._program, width, strict)
+        self._unfolding = self._new_unfolding()
         self._roots = {old: simpler[atom] for old, atom in zip(literals, atoms, strict=True)}
         seen = {self._roots[root.literal] for root in grounding.evidence}
         self._evidence_on: dict[int, tuple[Atom, ...]] = {}
@@ -93,14 +130,23 @@ class Focuser:
     def focus(self, root: Root) -> Focus:
         query, rules = self._roots[root.literal], self._program.rules
         atoms = reachable(rules, [query])
-        parts = (self._evidence_on.get(choice) for choice in self._choices(atoms))
+        own = self._choices(atoms)
+        if len(self._unfolding.fields) > 2 * len(own) + 200:  # its proofs have grown long
+            self._unfolding = self._new_unfolding()
+        found = self._unfolding.proofs(query)
+        parts = map(self._evidence_on.get, own)
         seen = [
             atom for part in {part[0]: part for part in parts if part}.values() for atom in part
         ]
         if seen:
             atoms = reachable(rules, [query, *seen])
         program, new, choices = extract(self._program, [atom for atom in atoms if atom != TRUE])
-        return Focus(program, new[query], tuple(new[atom] for atom in seen), choices, self.names)
+        places = {choice: place for place, choice in enumerate(choices)}
+        proofs = [Path({places[c]: picks for c, picks in tests.items()}, p) for tests, p in found]
+        if has_all := query not in self._unfolding.partial:
+            proofs = simplified(program, proofs)
+        evidence = tuple(new[atom] for atom in seen)
+        return Focus(program, new[query], evidence, choices, self.names, proofs, has_all)
 
     def _choices(self, atoms: Sequence[Atom]) -> list[int]:
         outcomes = self._program.outcomes

@@ -18,10 +18,9 @@ _PYEDA = threading.Lock()
 """Its variables and Espresso's state are process-wide."""
 
 
-def minimal_proofs(unfolding: Unfolding, program: GroundProgram, query: Literal) -> list[Path]:
-    """The unfolding's proofs, simplified by Espresso where that can do more than absorption."""
-    proofs = unfolding.proofs(query)
-    if len(proofs) > MAX_ESPRESSO_PROOFS or not unfolding.is_complete:
+def simplified(program: GroundProgram, proofs: list[Path]) -> list[Path]:
+    """All of a query's proofs, shortened by Espresso where that can do more than absorption."""
+    if len(proofs) > MAX_ESPRESSO_PROOFS:
         return proofs
     bodies = conjunctions(program, proofs)
     literals = {literal for body in bodies for literal in body}
@@ -38,7 +37,7 @@ def minimal_proofs(unfolding: Unfolding, program: GroundProgram, query: Literal)
             (formula,) = espresso_exprs(formula)
         meaning = {v: a for a, v in variables.items()} | {~v: -a for a, v in variables.items()}
         cover = [[]] if formula.is_one() else [[meaning[x] for x in c] for c in formula.cover]
-    return unfolding.minimised(cover)
+    return Unfolding(program, MAX_ESPRESSO_PROOFS).minimised(cover)
 
 
 def conjunctions(program: GroundProgram, proofs: Iterable[Path]) -> list[list[Literal]]:

@@ -6,8 +6,10 @@ a proof is redundant if it includes another.
 
 import math
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
+from functools import reduce
 from itertools import chain
+from operator import or_
 
 from hybrid.ground.graph import strong_components
 from hybrid.ground.program import TRUE, GroundProgram, Literal
@@ -30,24 +32,22 @@ class Unfolding:
 
     def __init__(self, program: GroundProgram, width: int, strict: bool = False) -> None:
         self._program, self._width, self._strict = program, width, strict
-        self.is_complete = True
         self._known: dict[Literal, _Proofs] = {TRUE: {0: 0.0}, -TRUE: {}}
+        self.partial: set[Literal] = set()
+        """The literals that may have more proofs than were kept."""
+        self._has_dropped = False  # within the component at hand, or below it
         # A choice has a bit for each possible outcome, then a guard that a carry sets if all are.
-        self._picks = [[pick for pick, p in enumerate(each) if p] for each in program.choices]
+        self.fields: dict[int, tuple[int, list[int]]] = {}
+        """For each choice that has been met: its first bit, and its possible outcomes."""
         self._choice_at: list[int] = []
-        self._starts: list[int] = []
-        for choice, picks in enumerate(self._picks):
-            self._starts.append(len(self._choice_at))
-            self._choice_at += [choice] * (len(picks) + 1)
-        sizes = [len(picks) for picks in reversed(self._picks)]
-        self._firsts = int("0" + "".join("0" * size + "1" for size in sizes), 2)
-        self._guards = int("0" + "".join("1" + "0" * size for size in sizes), 2)
-        self._fields = self._guards - self._firsts
+        self._firsts = self._guards = self._outcome_bits = 0
 
     def proofs(self, literal: Literal) -> list[Path]:
-        for component in strong_components([literal], self._needs):
-            if component[0] not in self._known:
-                self._solve(component)
+        def unknown(user: Literal) -> Iterator[Literal]:
+            return (used for used in self._needs(user) if used not in self._known)
+
+        for component in strong_components([literal] * (literal not in self._known), unknown):
+            self._solve(component)
         return self._paths(self._known[literal])
 
     def minimised(self, conjunctions: Iterable[Iterable[Literal]]) -> list[Path]:
@@ -66,11 +66,14 @@ class Unfolding:
         """Atoms grow from false to their least fixpoint, so their negations shrink from true."""
         known, positive = self._known, component[0] > 0
         users: dict[Literal, list[Literal]] = {literal: [] for literal in component}
+        self._has_dropped = False
         for literal in component:
             known[literal] = known[-TRUE if positive else TRUE]
             for used in self._needs(literal):
                 if used in users:
                     users[used].append(literal)
+                elif used in self.partial:
+                    self._has_dropped = True
         queue = deque(reversed(component))
         waiting = set(component)
         while queue:
@@ -85,10 +88,12 @@ class Unfolding:
                 stale = [user for user in dict.fromkeys(users[literal]) if user not in waiting]
                 queue += stale
                 waiting.update(stale)
+        if self._has_dropped:
+            self.partial.update(component)
 
     def _narrowed(self, old: _Proofs, new: _Proofs) -> _Proofs:
         """What is kept must imply what was, or dropping proofs could make a cycle swing forever."""
-        return new if self.is_complete else self._both(old, new)
+        return self._both(old, new) if self._has_dropped else new
 
     def _derive(self, literal: Literal) -> _Proofs:
         rules, known = self._program.rules[abs(literal)], self._known
@@ -100,10 +105,19 @@ class Unfolding:
 
     def _leaf(self, literal: Literal) -> _Proofs:
         choice, pick = self._program.outcomes[abs(literal)]
-        picks = self._picks[choice]
+        start, picks = self.fields.get(choice) or self._new_field(choice)
         own = 1 << picks.index(pick)
-        bits = (own if literal < 0 else (1 << len(picks)) - 1 - own) << self._starts[choice]
+        bits = (own if literal < 0 else (1 << len(picks)) - 1 - own) << start
         return {bits: self._cost(bits)}
+
+    def _new_field(self, choice: int) -> tuple[int, list[int]]:
+        start = len(self._choice_at)
+        picks = [pick for pick, weight in enumerate(self._program.choices[choice]) if weight]
+        self._choice_at += [choice] * (len(picks) + 1)
+        self._firsts |= 1 << start
+        self._guards |= 1 << start + len(picks)
+        self._outcome_bits = self._guards - self._firsts
+        return self.fields.setdefault(choice, (start, picks))
 
     def _any_of(self, alternatives: Iterable[_Proofs]) -> _Proofs:
         found: _Proofs = {}
@@ -120,11 +134,16 @@ class Unfolding:
 
     def _both(self, left: _Proofs, right: _Proofs) -> _Proofs:
         checkpoint()
+        if not (left and right):
+            return {}
         is_large = len(left) * len(right) > PAIRS_PER_PROOF * self._width
         if is_large:
             self._drop()
-        others = [(bits, cost, self._tested(bits)) for bits, cost in right.items()]
         found: _Proofs = {}
+        if len(left) == 1 and not self._tested(next(iter(left))) & self._tested(reduce(or_, right)):
+            ((bits, cost),) = left.items()  # independent, so nothing is reordered or redundant
+            return {bits | more: cost + extra for more, extra in right.items()}
+        others = [(bits, cost, self._tested(bits)) for bits, cost in right.items()]
         for rank, (bits, cost) in enumerate(left.items(), 1):
             tested = self._tested(bits)
             for more, extra, also in others[: 4 * self._width // rank] if is_large else others:
@@ -158,27 +177,24 @@ class Unfolding:
     def _drop(self) -> None:
         if self._strict:
             raise TooManyProofs
-        self.is_complete = False
+        self._has_dropped = True
 
     def _tested(self, bits: int) -> int:
         """The guards of the choices of which the proof says something."""
-        return (bits + self._fields) & self._guards
+        return (bits + self._outcome_bits) & self._guards
 
     def _conditions(self, bits: int) -> Conditions:
         conditions = {}
         for guard in _places(self._tested(bits)):
             choice = self._choice_at[guard]
-            own = bits >> self._starts[choice]
-            conditions[choice] = [p for i, p in enumerate(self._picks[choice]) if not own & 1 << i]
+            start, picks = self.fields[choice]
+            own = bits >> start & (1 << len(picks)) - 1
+            conditions[choice] = [pick for i, pick in enumerate(picks) if not own >> i & 1]
         return conditions
 
     def _cost(self, bits: int) -> float:
-        return -log_weight(self._program, self._conditions(bits))
-
-
-def log_weight(program: GroundProgram, conditions: Mapping[int, Sequence[int]]) -> float:
-    choices = program.choices
-    return sum(math.log(sum(choices[c][p] for p in picks)) for c, picks in conditions.items())
+        choices, conditions = self._program.choices, self._conditions(bits).items()
+        return -sum(math.log(sum(choices[c][pick] for pick in picks)) for c, picks in conditions)
 
 
 def _places(bits: int) -> Iterator[int]:

@@ -226,5 +226,5 @@ def _influences(each: Explained) -> Iterator[str]:
         for fact, prior, posterior, slope in shown
     )
     yield table(["Fact", "Prior", "Posterior", "Derivative"], rows, kind="chart")
-    if more := len(each.influences) - len(shown):
-        yield f'<p class="note">{more:,} weaker influences are not shown.</p>'
+    if len(each.influences) > len(shown):
+        yield '<p class="note">Weaker influences are not shown.</p>'

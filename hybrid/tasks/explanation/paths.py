@@ -4,7 +4,7 @@ import heapq
 import math
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from hybrid.engines.bdd.diagram import TRUE_NODE, Diagram
@@ -77,8 +77,8 @@ class Paths:
                     shares[to] += share * math.exp(self._logs[label] + totals[to] - totals[node])
         return shares
 
-    def lifts(self) -> list[float]:
-        """By slot: P(root | outcome) / P(root), for the outcomes that are possible."""
+    def lifts(self) -> list[list[float]]:
+        """By choice and outcome: P(root | outcome) / P(root), for the outcomes that are possible."""
         layout, totals, logs = self.diagram.layout, self.totals, self._logs
         flows = [0.0] * len(logs)
         for node in range(TRUE_NODE + 1, self.root + 1):
@@ -93,10 +93,9 @@ class Paths:
                 for slot in layout.slots[start:stop]:
                     lifts[slot] += flows[label] / math.exp(logs[label])
         starts = layout.program.slots
-        for choice, share in enumerate(untested):
-            for slot in range(starts[choice], starts[choice + 1]):
-                lifts[slot] += share if share > 1e-14 else 0.0  # less is left over by rounding
-        return lifts
+        skipped = (share if share > 1e-14 else 0.0 for share in untested)  # or it is rounding
+        spans = zip(skipped, pairwise(starts), strict=True)
+        return [[lift + share for lift in lifts[start:stop]] for share, (start, stop) in spans]
 
     def _edges(self, node: int) -> tuple[tuple[int, int], tuple[int, int]]:
         nodes, (low_labels, high_labels) = self.diagram.nodes, self.diagram.labels

@@ -68,7 +68,7 @@ def _influences(each: Explained, limit: int | None) -> Iterator[str]:
     for fact, prior, posterior, derivative in listed:
         yield f"  {fact:<{width}}{prior:<12.6g}{posterior:<12.6g}{derivative: .6g}"
     if len(listed) < len(each.influences):
-        yield f"  and {len(each.influences) - len(listed):,} weaker ones"
+        yield "  and weaker ones"
 
 
 def _failures(each: Explained) -> Iterator[str]:
