@@ -127,7 +127,7 @@ def test_variables_values_and_contexts(clause, goal, expected):
 @pytest.mark.parametrize(
     ("clause", "words"),
     [
-        ("c ~ table([f(1),f(2)], [[true,true]-1, [true,false]-1, [false,false]-1]).", "[false, true] is missing"),
+        ("c ~ table([f(1),f(2)], [[true,true]-1, [true,false]-1]).", "[false, true] is missing"),
         ("c ~ table([f(1)], [[true]-1, [false]-1, [true]-0]).", "row [true] is repeated"),
         ("c ~ table([f(1)], []).", "row [true] is missing"),
         ("c ~ table([f(1)], [[true, true]-1]).", "row [true, true] must have one value"),
@@ -135,7 +135,7 @@ def test_variables_values_and_contexts(clause, goal, expected):
         ("c ~ table([f(1)], [[true]-1.5, [false]-1]).", "1.5, in the row [true]"),
         ("c ~ table([f(1)], [true-1, false-1]).", "not a row"),
         ("c ~ table([sky(_)], [[sun]-1, [rain]-1]).", "rows for the value snow are missing"),
-        ("c(_) ~ table([f(1)], [[true]-[a-0.6, b-0.6], [false]-[a-1]]).", "row [true] add up to 1.2"),
+        ("c(_) ~ table([f(1)], [[true]-[a-0.5, b-1], [false]-[a-1]]).", "[true] add up to 1.5"),
         ("c(_) ~ table([f(1)], [[true]-[a-0.1, a-0.6], [false]-[a-1]]).", "value a is repeated"),
         ("c(_) ~ tree(if(f(1), [a-1], 0.5)).", "cannot both be entries"),
         ("c ~ tree([a-1]).", "no argument to take its value"),

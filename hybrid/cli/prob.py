@@ -6,7 +6,7 @@ import typer
 
 from hybrid.cli import MODES
 from hybrid.cli.command import JobsOption, KnowledgeOption, Output, Run, engine_named, mode
-from hybrid.cli.text import headed, json_line, table
+from hybrid.cli.text import headed, json_line, table, warn_of_no_query
 
 _MODE_LINES = "\n".join(f"  {name:14}{purpose}" for name, purpose in MODES.items())
 
@@ -37,9 +37,7 @@ def app(
     program = run.program
     found = run.job(lambda: program.marginals(engine=engine_named(knowledge), jobs=jobs))
     if not found:
-        run.options.terminal.say(
-            f"warning: {', '.join(run.paths)} has no query\nhint: ask with `query(GOAL).`"
-        )
+        warn_of_no_query(run)
     if format == "json":
         return json_line(run, {"probabilities": dict(sorted(found.items()))})
     if format == "prolog":

@@ -17,3 +17,9 @@ def json_line(run: Run, content: Mapping[str, Any]) -> str:
 
     file = {"file": run.paths[0]} if run.is_one_of_several else {}
     return json.dumps({**file, **content}, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def warn_of_no_query(run: Run) -> None:
+    run.options.terminal.say(
+        f"warning: {', '.join(run.paths)} has no query\nhint: ask with `query(GOAL).`"
+    )

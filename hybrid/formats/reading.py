@@ -1,7 +1,17 @@
 """The text of a model, from a file in any format that can stand for one."""
 
+import os
+
 from hybrid.files import PathLike, read_text
+
+NETWORK_SUFFIXES = (".net", ".bif", ".xdsl")
 
 
 def read_model(path: PathLike) -> str:
-    return read_text(path)
+    text, name = read_text(path), os.fspath(path)
+    if name.lower().endswith(NETWORK_SUFFIXES):
+        from hybrid.formats.agrum import read_nodes
+        from hybrid.formats.network_source import network_source
+
+        return "".join(network_source(read_nodes(text, name), name))
+    return text

@@ -63,6 +63,8 @@ request(drop(Model), true) :-
     drop_model(Model).
 request(load(Model, Sources), Warnings) :-
     forall(member(Source, Sources), load_source(Source, Model)),
+    findall(Path, member(file-Path, Sources), Paths),
+    add_default_queries(Model, Paths),
     finish_loading(Model),
     misspelt_declarations(Model, Warnings).
 request(add_clauses(Model, Values), true) :-

@@ -5,6 +5,7 @@
             load_spec/3,                % +Model, +At, +Spec
             add_library/2,              % +Model, +Name
             first_load/2,               % +Model, +Path
+            add_default_queries/2,      % +Model, +Paths
             model_path/4,               % +Model, +At, +Name, -Path
             library_file/2              % ?Name, -Path
           ]).
@@ -134,6 +135,7 @@ directive(module(Name, Exports), Model, At) :-
     must_be(list, Exports),
     must_be(ground, Exports),
     forall(member(op(Priority, Type, Names), Exports), obey(op(Priority, Type, Names), Model, At)).
+directive(default_query(Goal), Model, At) :- add_setting(Model, default_query(Goal, At)).
 directive(discontiguous(_), _, _).
 directive(multifile(_), _, _).
 directive(meta_predicate(_), _, _).
@@ -253,6 +255,16 @@ import_operators(Model, Name) :-
              module_property(Module, exported_operators(Operators)),
              member(op(Priority, Type, Operator), Operators) ),
            op(Priority, Type, Model:Operator)).
+
+%!  add_default_queries(+Model, +Paths) is det.
+%   If Model has no queries, it gets those that the files at Paths propose. So a Bayesian network
+%   that is the model is asked for all its variables, and one that is consulted for none.
+add_default_queries(Model, Paths) :-
+    forall(( \+ stored(Model, query(_), _, _, _),
+             setting(Model, default_query(Goal, At)),
+             source_at(At, _, Path, _, _),
+             memberchk(Path, Paths) ),
+           add_clause(Model, query(Goal), At)).
 
 %!  library_file(?Name, -Path) is nondet.
 %   Path is one of our own libraries, which are written as models.

@@ -1,0 +1,183 @@
+"""Bayesian networks to and from pyAgrum, which is an optional extra."""
+
+import re
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from hybrid.errors import InputError, InstallationError, ParseError, Position
+from hybrid.ground.bayes import Network, Node
+from hybrid.job import warn
+
+
+def to_pyagrum(network: Network) -> Any:
+    gum = _pyagrum("a network for pyAgrum")
+    result = gum.BayesNet()
+    for number, (name, states, parents, table) in enumerate(network.nodes):
+        result.add(gum.LabelizedVariable(name, "", list(states)), number)
+        for parent in reversed(parents):  # a table's first variable varies fastest
+            result.addArc(parent, number)
+        result.cpt(number).fillWith([chance for row in table for chance in row])
+    return result
+
+
+def read_nodes(text: str, path: str) -> list[Node]:
+    """The nodes of a .net, .bif or .xdsl file, in its order; parents may come later."""
+    gum = _pyagrum(f"reading {path}")
+    kind = path.rpartition(".")[2].upper()
+    stand_ins = _StandIns()
+    if kind == "XDSL":
+        plain = _plain_xdsl(text, path)
+    else:
+        plain = stand_ins.hugin(text) if kind == "NET" else stand_ins.bif(text)
+    found = gum.BayesNet()
+    with tempfile.TemporaryDirectory() as directory:
+        copy = Path(directory, "network")
+        copy.write_text(plain, "utf-8")
+        try:
+            complaint = getattr(found, f"load{kind}")(str(copy))
+        except gum.GumException as error:
+            complaint = str(error)
+    if complaint:  # even a mere warning means that a table has the wrong size
+        raise _parse_error(stand_ins.restored(complaint.replace(str(copy), "")), text, path)
+    names = [found.variable(number).name() for number in sorted(found.nodes())]
+    places = {name: place for place, name in enumerate(names)}
+    nodes = []
+    # pyAgrum's tables have the parent that varies fastest first.
+    as_listed = kind == "XDSL" and _last_parent_is_fastest(text, path)
+    for name in names:
+        states, table = found.variable(name).labels(), found.cpt(name)
+        parents = table.names[1:] if as_listed else table.names[:0:-1]
+        nodes.append(
+            Node(
+                stand_ins.restored(name),
+                tuple(map(stand_ins.restored, states)),
+                tuple(map(places.__getitem__, parents)),
+                stand_ins.chances(table.toarray().reshape(-1, len(states)).tolist()),
+            )
+        )
+    return nodes
+
+
+def _pyagrum(purpose: str) -> Any:
+    try:
+        import pyagrum
+    except ImportError:
+        hint = "pip install 'hybrid[networks]'"
+        raise InstallationError(
+            f"{purpose} needs pyAgrum, which is not installed", hint=hint
+        ) from None
+    return pyagrum
+
+
+_STRING = r'"(?:[^"\\]|\\.)*"'
+_NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
+_BIF_WORDS = "network|variable|probability|type|discrete|table|default"
+_OTHER_XDSL_NODES = "deterministic|noisymax|noisyadder|decision|utility|mau|equation|dynamic"
+
+
+class _StandIns:
+    """Plain tokens in place of a file's names and probabilities. Lines keep their numbers.
+
+    pyAgrum's readers keep only seven digits, lose names that are not ASCII, and refuse states
+    such as `<5`. So they get a serial number for each probability, and a word for each name.
+    """
+
+    def __init__(self) -> None:
+        self._numbers = [0.0]  # pyAgrum fills in 0 for what is missing
+        self._words: dict[str, str] = {}
+        self._texts: dict[str, str] = {}
+
+    def hugin(self, text: str) -> str:
+        def token(found: re.Match[str]) -> str:
+            return f'"{self._word(found[1][1:-1])}"{_line_ends(found[0])}' if found[1] else ""
+
+        plain = re.sub(rf"({_STRING})|%.*|\bdiscrete(?= +node\b)", token, text)
+        return re.sub(r"\bdata\s*=[^;]*", lambda found: self._serials(found[0]), plain)
+
+    def bif(self, text: str) -> str:
+        def token(found: re.Match[str]) -> str:
+            if found["idle"]:
+                return _line_ends(found[0])
+            if found["row"]:
+                return self._serials(found[0])
+            return self._word(found["name"].strip('"')) if found["name"] else found[0]
+
+        return re.sub(
+            rf"""(?P<idle>//.*|/\*[\s\S]*?\*/|\bproperty\s(?:{_STRING}|[^;"])*;)
+            |(?P<row>(?:\btable|\bdefault|\))[-+\s,\d.eE]+;)
+            |\b(?:{_BIF_WORDS})(?=[\s(\[])|\[\s*\d+\s*\]
+            |(?P<name>{_STRING}|[^\s,;(){{}}|]+)""",
+            token,
+            text,
+            flags=re.VERBOSE,
+        )
+
+    def _word(self, text: str) -> str:
+        word = self._words.setdefault(text, f"word_{len(self._words)}_")
+        self._texts[word] = text
+        return word
+
+    def _serials(self, text: str) -> str:
+        def serial(found: re.Match[str]) -> str:
+            self._numbers.append(float(found[0]))
+            return str(len(self._numbers) - 1)
+
+        return _NUMBER.sub(serial, text)
+
+    def restored(self, text: str) -> str:
+        return re.sub(r"word_\d+_", lambda found: self._texts.get(found[0], found[0]), text)
+
+    def chances(self, rows: Sequence[Sequence[float]]) -> Sequence[Sequence[float]]:
+        if len(self._numbers) == 1:
+            return rows
+        return [[self._numbers[int(serial)] for serial in row] for row in rows]
+
+
+def _line_ends(text: str) -> str:
+    return "\n" * text.count("\n")
+
+
+def _plain_xdsl(text: str, path: str) -> str:
+    """pyAgrum would skip the nodes that it does not know, and it insists on extensions."""
+    if other := re.search(rf"<({_OTHER_XDSL_NODES})\b", text):
+        raise InputError(
+            f"{path} has a node of the type {other[1]}, and only cpt nodes can be read",
+            [_position(text, path, text.count("\n", 0, other.start()) + 1)],
+            "in GeNIe, change its type to a general chance node",
+        )
+    if "<extensions" not in text:
+        text = text.replace("</smile>", "<extensions><genie/></extensions></smile>")
+    return re.sub(r"^\s*<\?xml.*?\?>", '<?xml version="1.0" encoding="UTF-8"?>', text)
+
+
+def _last_parent_is_fastest(text: str, path: str) -> bool:
+    """It is so in GeNIe's format. pyAgrum writes and reads the opposite, as some converters do."""
+    genie = re.search(r"<genie\b[^>]*>", text)
+    if not genie or re.search(r"\bapp\s*=", genie[0]):
+        return not genie or "aGrUM" not in genie[0]
+    if re.search(r"<parents>\s*[^<\s]+\s+[^<\s]", text):
+        warn(
+            f"{path} does not say which program wrote it, so its tables are read as pyAgrum reads "
+            "them, with the first parent varying fastest\n"
+            'hint: add app="GeNIe" to <genie> if the last one does, or app="aGrUM" to confirm'
+        )
+    return False
+
+
+def _parse_error(complaint: str, text: str, path: str) -> ParseError:
+    if first := re.search(r":(\d+): *\d* *: (?:error|warning) : (?:Warning : )?(.*)", complaint):
+        line, cause = first.groups()
+    elif first := re.search(r"Description: (.*)[\s\S]*Line: (\d+)", complaint):
+        cause, line = first.groups()
+    else:
+        line, cause = "0", re.sub(r"\[pyAgrum\] *| *<ticpp.*", "", complaint.splitlines()[0])
+    places = [_position(text, path, int(line))] if int(line) else []
+    return ParseError(f"cannot read {path} as a Bayesian network: {cause}", places)
+
+
+def _position(text: str, path: str, line: int) -> Position:
+    lines = text.split("\n")
+    shown = lines[min(line, len(lines)) - 1]
+    return Position(path, line, len(shown) - len(shown.lstrip()) + 1, shown, len(shown.strip()))

@@ -1,0 +1,177 @@
+"""The part of a ground program that a question needs, as clauses over the user's own atoms."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
+
+from hybrid.ground.acyclic import without_cycles
+from hybrid.ground.graph import components, negative_cycle
+from hybrid.ground.grounding import Grounding, Root
+from hybrid.ground.program import FALSE, TRUE, Atom, Body, Dnf, GroundProgram, Literal
+from hybrid.ground.simplify import simplify
+from hybrid.terms import Term
+
+
+class Clause(NamedTuple):
+    heads: tuple[Atom, ...]
+    body: Body
+    chances: tuple[float, ...] = ()
+    """Of each head and then of none. Empty for a plain rule, which has one head."""
+
+
+@dataclass(frozen=True)
+class Listing:
+    atoms: Sequence[Atom]
+    """Each after those that it uses, except on a cycle. One that heads no clause is false."""
+    clauses: Sequence[Clause]
+    """Each probabilistic clause is a choice of its own."""
+    names: Mapping[Atom, str]
+    """No two are alike. Helpers have none."""
+    queries: Sequence[Literal]
+    evidence: Sequence[Literal]
+    goals: Mapping[Atom, Term]
+    """The named atoms that are there only because of a query or an observation."""
+
+    @cached_property
+    def definitions(self) -> Mapping[Atom, Sequence[int]]:
+        """For each atom, the numbers of the clauses that it heads."""
+        found: dict[Atom, list[int]] = {atom: [] for atom in self.atoms}
+        for number, clause in enumerate(self.clauses):
+            for head in dict.fromkeys(clause.heads):
+                found[head].append(number)
+        return found
+
+    def literal_text(self, literal: Literal) -> str:
+        return ("\\+" if literal < 0 else "") + self.names[abs(literal)]
+
+
+def listing(grounding: Grounding, *, break_cycles: bool = False) -> Listing:
+    """Raises `NegativeCycle` if the program has one that matters."""
+    namer = _Namer(grounding)
+    queries = list(dict.fromkeys(map(namer.literal, grounding.queries)))
+    evidence = list(dict.fromkeys(map(namer.literal, grounding.evidence)))
+    roots = [*queries, *evidence]
+    program = replace(grounding.program, rules=tuple(namer.rules))
+    rules = [*map(_without_constants, _stratified(program, roots))]
+    atoms = _in_order(rules, roots)
+    names = namer.names(atoms)
+    if break_cycles:
+        rules = without_cycles(rules, roots)
+        atoms = _in_order(rules, filter(names.__contains__, atoms))
+    clauses, inlined = _clauses(replace(program, rules=tuple(rules)), atoms)
+    kept = [atom for atom in atoms if atom not in inlined]
+    return Listing(kept, clauses, names, queries, evidence, namer.goals)
+
+
+def _in_order(rules: Sequence[Dnf], roots: Iterable[Literal]) -> list[Atom]:
+    return list(chain.from_iterable(components(rules, roots)))
+
+
+class _Namer:
+    """Gives each query and observation an atom of its name. They come first where names clash."""
+
+    def __init__(self, grounding: Grounding) -> None:
+        self.rules = list(grounding.program.rules)
+        self.goals: dict[Atom, Term] = {}
+        self._given = grounding.names
+        self._names: dict[Atom, str] = {}
+        self._claims: dict[str, tuple[Literal, Atom]] = {}
+
+    def literal(self, root: Root) -> Literal:
+        text, term, sign = root.text, root.term, 1
+        if isinstance(term, Term) and term.name == "\\+" and len(term.args) == 1:
+            text, term, sign = text.removeprefix("\\+").lstrip(), term.args[0], -1
+        meaning = sign * root.literal
+        # A goal can mean something else to a call with variables, if its clauses test for them.
+        while text in self._claims and self._claims[text][0] != meaning:
+            text = f"call({text})"
+            term = Term("call", term)
+        if text not in self._claims:
+            atom = meaning
+            if self._given.get(atom) != text:
+                atom = len(self.rules)
+                self.rules.append(((meaning,),))
+                self.goals[atom] = term if isinstance(term, Term) else Term(str(term))
+            self._claims[text], self._names[atom] = (meaning, atom), text
+        return sign * self._claims[text][1]
+
+    def names(self, atoms: Iterable[Atom]) -> dict[Atom, str]:
+        names, taken = dict(self._names), set(self._claims)
+        for atom in atoms:
+            text = self._given.get(atom)
+            if text and text not in taken and not text.startswith("'\\\\+"):  # a negated head
+                names[atom] = text
+                taken.add(text)
+        return names
+
+
+def _stratified(program: GroundProgram, roots: Sequence[Literal]) -> Sequence[Dnf]:
+    """The rules as they were found, unless only simplifying frees them of a negative cycle."""
+    rules = program.rules
+    found = list(components(rules, roots))
+    if not any(negative_cycle(rules.__getitem__, component) for component in found):
+        return rules
+    derived = [atom for atom in chain.from_iterable(found) if atom not in program.outcomes]
+    simple, stands_for = simplify(program, derived)
+    settled = list(simple.rules)
+    for atom, literal in stands_for.items():
+        if literal != atom:
+            settled[atom] = ((literal,),)
+    return settled
+
+
+def _without_constants(dnf: Dnf) -> Dnf:
+    if not any(TRUE in body or FALSE in body for body in dnf):
+        return dnf
+    return tuple(tuple(x for x in body if x != TRUE) for body in dnf if FALSE not in body)
+
+
+def _clauses(program: GroundProgram, atoms: Sequence[Atom]) -> tuple[list[Clause], set[Atom]]:
+    """The clauses, and the outcomes that need no atom because only their own clause uses them."""
+    outcomes = program.outcomes
+    used: dict[int, list[Atom]] = defaultdict(list)
+    closes: dict[Atom, tuple[Atom, Body]] = {}  # the rule that an outcome is the last literal of
+    shared: set[int] = set()
+    for atom in atoms:
+        if atom in outcomes:
+            used[outcomes[atom].choice].append(atom)
+        for body in program.rules[atom]:
+            rest = body
+            if body and body[-1] in outcomes and body[-1] not in closes:
+                rest = body[:-1]
+                closes[body[-1]] = atom, rest
+            shared.update(outcomes[abs(x)].choice for x in rest if abs(x) in outcomes)
+
+    chosen: dict[int, Clause] = {}
+    inlined: set[Atom] = set()
+    for choice, own in used.items():
+        own.sort(key=outcomes.__getitem__)
+        chances = _chances(program.choices[choice], [outcomes[atom].pick for atom in own])
+        if choice not in shared and len({closes[atom][1] for atom in own}) == 1:
+            heads = tuple(closes[atom][0] for atom in own)
+            chosen[choice] = Clause(heads, closes[own[0]][1], chances)
+            inlined.update(own)
+        else:
+            chosen[choice] = Clause(tuple(own), (), chances)
+
+    clauses = []
+    for atom in atoms:
+        if atom in outcomes and atom not in inlined and outcomes[atom].choice in chosen:
+            clauses.append(chosen.pop(outcomes[atom].choice))
+        for body in program.rules[atom]:
+            if not body or body[-1] not in inlined:
+                clauses.append(Clause((atom,), body))
+            elif outcomes[body[-1]].choice in chosen:
+                clauses.append(chosen.pop(outcomes[body[-1]].choice))
+    return clauses, inlined
+
+
+def _chances(weights: Sequence[float], picks: Sequence[int]) -> tuple[float, ...]:
+    """The outcomes that nothing uses count as "no head"."""
+    kept = set(picks)
+    rest = math.fsum(weight for pick, weight in enumerate(weights) if pick not in kept)
+    return (*(weights[pick] for pick in picks), rest)

@@ -1,0 +1,111 @@
+"""Bayesian networks as models."""
+
+import sys
+
+import pytest
+
+from hybrid import HybridError, HybridWarning, InstallationError, Program
+
+gum = pytest.importorskip("pyagrum")
+
+HUGIN = """net { HR_Desc = "a \\"small\\" net"; }
+% The sky first.
+discrete node Sky { label = "100% é"; states = ("Très beau" "<5" "7"); }
+node WET { states = ("TRUE" "FALSE"); }
+potential (Sky) { data = (.123456789012 0.376543210988 5e-1); }
+potential (WET | Sky) { data = ((0 1) (0.333 0.666) % rounded
+                                (1e-60 1)); }
+"""
+BIF = """network unknown { property author = "x; y"; }
+variable Sky { type discrete [ 3 ] { "Très beau", <5, 7 }; } // the sky first
+variable WET { type discrete[2] {TRUE, FALSE}; property position = (1, 2); }
+probability ( Sky ) { table .123456789012, 0.376543210988, 5e-1; }
+probability ( WET | Sky ) { (7) 1e-60, 1; ("Très beau") 0, 1; (<5) 0.333, 0.666; }
+"""
+XDSL = """<?xml version="1.0" encoding="ISO-8859-1"?>
+<smile version="1.0" id="N"><nodes>
+<cpt id="Sky"><state id="Très beau"/><state id="&lt;5"/><state id="7"/>
+<probabilities>0.123456789012 0.376543210988 5e-1</probabilities></cpt>
+<cpt id="WET"><state id="TRUE"/><state id="FALSE"/><parents>Sky</parents>
+<probabilities>0 1 0.333 0.666 1e-60 1</probabilities></cpt>
+</nodes></smile>
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "encoding"),
+    [(HUGIN, "a.net", "utf-16"), (BIF, "a.BIF", "utf-8-sig"), (XDSL, "a.xdsl", "cp1252")],
+)
+def test_names_and_digits_are_kept(text, name, encoding, model_file):
+    program = Program.from_file(model_file(text, name, encoding))
+    sky = {"sky('très beau')": 0.123456789012, "sky('<5')": 0.376543210988, "sky(7)": 0.5}
+    wet = {"wet(true)": 0.376543210988 / 3, "wet(false)": 1 - 0.376543210988 / 3}
+    assert dict(program.marginals()) == pytest.approx(sky | wet, rel=1e-13)
+    assert program.probability("wet(true)", {"sky(7)": True}) == pytest.approx(1e-60, abs=0)
+
+
+@pytest.mark.parametrize("suffix", ["net", "bif", "xdsl"])
+def test_a_consulted_network_gives_the_posteriors_of_pyagrum(suffix, tmp_path, model_file):
+    gum.initRandom(1)
+    net = gum.fastBN("a[3]->c[4]<-b{x|y};a->d[2]<-c;b->d;d->e[3]")
+    gum.saveBN(net, str(tmp_path / f"saved.{suffix}"))
+    model = model_file(f":- consult('saved.{suffix}'). evidence(e(1)). query(c(_)).")
+    expected = gum.getPosterior(net, evs={"e": 1}, target="c").tolist()
+    found = Program.from_file(model).marginals()
+    assert dict(found) == pytest.approx({f"c({i})": p for i, p in enumerate(expected)}, rel=1e-5)
+
+
+@pytest.mark.parametrize(("app", "expected"), [('app="GeNIe 4"', 0.2), ('app="aGrUM 3"', 0.3)])
+def test_the_order_of_xdsl_rows_is_that_of_their_writer(app, expected, model_file):
+    states = '<state id="x"/><state id="y"/>'
+    text = f"""<smile><nodes>
+    <cpt id="a">{states}<probabilities>1 0</probabilities></cpt>
+    <cpt id="b">{states}<probabilities>0 1</probabilities></cpt>
+    <cpt id="c">{states}<parents>a b</parents>
+    <probabilities>0.1 0.9 0.2 0.8 0.3 0.7 0.4 0.6</probabilities></cpt>
+    </nodes><extensions><genie {app}/></extensions></smile>"""
+    assert Program.from_file(model_file(text, "a.xdsl")).probability("c(x)") == pytest.approx(
+        expected
+    )
+    with pytest.warns(HybridWarning, match="which program wrote it"):
+        Program.from_file(model_file(text.replace(app, ""), "a.xdsl"))
+
+
+@pytest.mark.parametrize(("format", "name"), [("hugin", "a.net"), ("xdsl", "a.xdsl")])
+def test_our_own_networks_come_back(format, name, model_file):
+    program = Program("0.3::a. 0.2::b(1); 0.5::b(2). 0.9::c :- a, \\+b(1). 0.1::c :- b(2).")
+    back = Program.from_file(model_file(program.bayesian_network("c").text(format), name))
+    assert back.probability("c(1)") == pytest.approx(program.probability("c"), rel=1e-14)
+
+
+def test_only_a_network_that_is_the_model_proposes_queries(model_file):
+    network = model_file(HUGIN, "a.net")
+    assert not Program.from_file(model_file(":- consult('a.net').")).marginals()
+    assert len(Program.from_file(network, model_file("evidence(wet(true)).")).marginals()) == 5
+    assert len(Program.from_file(network, model_file("query(wet(true)).")).marginals()) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "words"),
+    [
+        (HUGIN.replace("0.333", "0.5"), "a.net", "row of WET for sky('<5') adds up to 1.166"),
+        (HUGIN.replace("(0 1)", "(-1 2)"), "a.net", "negative"),
+        (HUGIN.replace(" 5e-1", ""), "a.net", "a.net:5"),
+        (HUGIN.replace("node WET", "decision WET"), "a.net", "a.net:4"),
+        (BIF.replace("(7) 1e-60, 1;", ""), "a.bif", "row of WET for sky(7) is missing"),
+        (BIF.replace("| Sky", "| Ski"), "a.bif", "a.bif:5"),
+        (XDSL[:150], "a.xdsl", "cannot read"),
+        (XDSL.replace("cpt", "noisymax"), "a.xdsl", "noisymax"),
+        ("", "a.net", "cannot read"),
+    ],
+)
+def test_faults_are_named(text, name, words, model_file):
+    with pytest.raises(HybridError) as raised:
+        Program.from_file(model_file(text, name))
+    assert words in str(raised.value)
+
+
+def test_the_missing_extra_is_named(model_file, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyagrum", None)
+    with pytest.raises(InstallationError, match=r"hybrid\[networks\]"):
+        Program.from_file(model_file(HUGIN, "a.net"))
