@@ -64,6 +64,16 @@ def test_gradients_agree_with_finite_differences(compiled, evidence):
         assert gradient[head] == pytest.approx((there - here) / 1e-7, abs=1e-4)
 
 
+@pytest.mark.parametrize("evidence", [{}, {"wind": [False, True, None]}])
+def test_the_gradient_of_a_weighted_sum(compiled, evidence):
+    at = {"rain": np.array([0.3, 0.0, 0.6]), "level(high)": 0.5}
+    factors = {query: np.array([n - 1.5, n % 2, 0]) for n, query in enumerate(compiled.queries)}
+    together = compiled.gradient(factors, evidence, at)
+    for head in at:
+        parts = [f * compiled.gradient(query, evidence, at)[head] for query, f in factors.items()]
+        assert together[head] == pytest.approx(sum(parts))
+
+
 def test_the_gradient_of_an_impossible_query():
     compiled = Program("0.0::a. 0.5::b. c :- a, b.").compile("c")
     assert compiled.gradient("c", heads=["a", "b"]) == {"a": [0.5], "b": [0.0]}

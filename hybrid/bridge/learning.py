@@ -56,7 +56,8 @@ def run_example(text: str, name: str) -> tuple[list[tuple[int, Sighting]], list[
     """Run an example as a program: the places and facts of its evidence, the places of clauses
     that have no effect, and the model that can locate them."""
     model = Model()
-    request("load", model.name, [text_source(text, name)])
+    for misspelt in request("load", model.name, [text_source(text, name)]):
+        raise explained(misspelt)  # it would lose an observation
     seen, strays = request("run_example", model.name)
     return seen, strays, model
 

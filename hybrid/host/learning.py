@@ -1,4 +1,4 @@
-"""Learning for library(hybrid). Prolog grounds between the two calls, in the caller's own thread."""
+"""Learning for library(hybrid). Prolog grounds between the two calls, in the caller's thread."""
 
 import os
 from collections.abc import Callable
@@ -28,7 +28,8 @@ class _Lesson:
 
 def read(module: str, files: list[str], listed: Any, options: list[Any]) -> list[Any]:
     """A handle, the goals to ground, and their leaks. A listed example pairs goals with values."""
-    settings = Settings(**{name: {"true": True, "false": False}.get(v, v) for name, v in options})
+    given = dict(options)
+    settings = Settings(**given | {"normalize": given.get("normalize") == "true"})
     examples = _run(lambda: read_examples(module, [*files, *decode(listed)]), Job())
     lesson = _Lesson(module, examples, settings)
     return [lesson, encode_goals(examples.goals), settings.leaks(examples)]

@@ -14,8 +14,8 @@ import numpy as np
 from hybrid.bridge.learning import Sighting, read_evidence, run_example
 from hybrid.bridge.model import Goal
 from hybrid.bridge.spelling import clause_start, line_at
-from hybrid.errors import HybridError, InputError, ParseError, Position
-from hybrid.job import checkpoint
+from hybrid.errors import HybridError, ParseError, Position
+from hybrid.job import checkpoint, warn
 from hybrid.tasks.learning.examples import Collection, Sightings
 
 _SEPARATOR = re.compile(r"\n[ \t]*---[^\n]*")
@@ -31,9 +31,10 @@ class EvidenceFile:
         """`goals` must number any goal that it is asked for."""
         self._module, self._name, self._text, self._goals = module, name, text, goals
         self._codes: dict[str, int | None] = {}
-        """By a fact's text: its goal's number plus 1, times its sign; None if it is no such fact."""
+        """By a fact's text: its goal's number plus 1, times its sign; None for other text."""
         self._spans: list[tuple[int, int]] = []
         """Where each distinct example is first found."""
+        self._has_warned = False
         self._bare = _without_comments(text)
 
     def collection(self) -> Collection:
@@ -82,16 +83,15 @@ class EvidenceFile:
         start, stop = self._spans[example]
         try:
             seen, strays, model = run_example(self._text[start:stop], self._name)
-            if strays:
-                raise InputError(
-                    "this clause is not evidence, so it would have no effect",
-                    list(filter(None, [model.locate(min(strays))])),
-                    "write evidence(Atom, true) for what was seen; facts belong in the model",
-                )
         except HybridError as error:
             for each in (error, *(error.others if isinstance(error, ParseError) else ())):
                 each.positions = tuple(self._shifted(place, start) for place in each.positions)
             raise
+        if strays and not self._has_warned and (stray := model.locate(min(strays))):
+            self._has_warned = True
+            message = "in an example, a clause that is not evidence has no effect"
+            hint = "write evidence(Atom, true) for what was seen; facts belong in the model"
+            warn(str(HybridError(message, [self._shifted(stray, start)], hint)))
         places = (model.locate(at) if locating else None for at, _ in seen)
         return [
             (self._code(sighting), place and self._shifted(place, start))

@@ -10,6 +10,7 @@ from numbers import Integral, Real
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hybrid.bridge.learning import Observed, WrittenWeight
 from hybrid.engines.protocol import EngineName, Floats
@@ -213,7 +214,7 @@ def _impossible(
     )
 
 
-def _mentioned(parameters: Parameters, structures: Sequence[Structure]) -> Floats:
+def _mentioned(parameters: Parameters, structures: Sequence[Structure]) -> NDArray[np.bool_]:
     """By parameter, False for the share of an outcome that no observed atom depends on."""
     used = np.zeros(len(parameters.fixed))
     for structure in structures:
@@ -231,7 +232,7 @@ def _final_values(
     parameters: Parameters,
     objective: Objective,
     point: Point,
-    known: Floats,
+    known: NDArray[np.bool_],
     settings: Settings,
 ) -> tuple[list[float], list[bool]]:
     """Outcomes that the examples cannot tell apart divide their total as if there were no data."""

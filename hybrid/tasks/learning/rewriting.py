@@ -143,16 +143,16 @@ def _inlined(sources: list[Any], edits: dict[int, list[Edit]], directory: str) -
     loaded = set()
     for base, _, text, mentions in reversed(sources):  # a file comes after the one that loads it
         directives: dict[Any, list[Edit]] = defaultdict(list)
-        for stretch, span, path, alone in mentions:
+        for stretch, (first, last), path, alone in mentions:
             other = bases.get(os.path.realpath(path), bases.get(os.path.realpath(f"{path}.pl"), 0))
             loaded.add(other if other > base else 0)
             if edits.get(other):
                 end, inner = len(stretch[3]), texts.pop(other, "")
-                directives[stretch] += [(alone[0][0], end, "")] if alone else [(*span, "[]")]
+                directives[stretch] += [(alone[0][0], end, "") if alone else (first, last, "[]")]
                 directives[stretch].append((end, end, inner if alone else f"\n{inner}"))
-            elif not os.path.isabs(written := stretch[3][slice(*span)].strip("'\"")):
+            elif not os.path.isabs(written := stretch[3][first:last].strip("'\"")):
                 moved = os.path.relpath(path, directory)
-                directives[stretch] += [(*span, quoted(moved))] * (moved != written)
+                directives[stretch] += [(first, last, quoted(moved))] * (moved != written)
         for (_, start, stop, written), changes in directives.items():
             edits[base] += [(start, stop, _edited(written, changes))] * bool(changes)
         texts[base] = _edited(text, edits[base])

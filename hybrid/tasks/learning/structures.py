@@ -123,7 +123,7 @@ class _Shapes:
         return pieces, columns
 
     def _is_better_cut(self, part: list[Atom], wanted: set[Atom], seen: Sightings) -> bool:
-        """Whether each example needs so little of the part that the whole is a waste, or is hard."""
+        """Whether each example needs so little of the part that the whole is wasteful or hard."""
         starts = _run_starts(seen.examples)
         picked = range(0, len(starts) - 1, max(1, len(starts) // SAMPLES))
         samples = [seen.atoms[starts[n] : starts[n + 1]].tolist() for n in picked]
@@ -144,7 +144,8 @@ class _Shapes:
     def _cut(self, seen: Sightings) -> Indices:
         """Place the sightings in pieces that are made for the atoms that each example sees."""
         known: dict[frozenset[Atom], dict[Atom, tuple[int, int]]] = {}
-        every, placed = seen.atoms.tolist(), []
+        placed: list[tuple[int, int]] = []
+        every = seen.atoms.tolist()
         for start, stop in pairwise(_run_starts(seen.examples)):
             atoms = frozenset(every[start:stop])
             if atoms not in known:
