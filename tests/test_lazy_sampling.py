@@ -59,8 +59,8 @@ def test_one_proof_ends_a_goal_that_has_endlessly_many():
 
 def test_what_one_sample_asserts_is_not_seen_by_the_next():
     program = Program(
-        ":- dynamic mark/1. uniform(0,1)::x. "
-        "marks(N) :- value(x,X), assertz(mark(X)), findall(M, mark(M), L), length(L,N)."
+        ":- use_module(library(assert)). :- dynamic mark/1. uniform(0,1)::x. "
+        "marks(N) :- value(x,X), assertz(mark(X)), findall(M, mark(M), L), length(L,N).",
     )
     assert [list(each) for each in program.sample(5, "marks(_)")] == [["marks(1)"]] * 5
 
@@ -90,6 +90,6 @@ def test_mistakes_are_named(text, cause):
 
 
 def test_evidence_on_one_real_number_is_an_error():
-    program = Program("normal(0,1)::x. zero :- value(x,0.0). evidence(zero).")
+    program = Program("normal(0,1)::x. zero :- value(x,0.0). evidence(zero).", max_rules=50_000)
     with pytest.raises(ImpossibleEvidenceError, match="none of"):
         program.sample(1, "x")

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hybrid.cli.command import Run
-from hybrid.cli.text import headed, json_line
+from hybrid.cli.text import json_line
 from hybrid.ground.grounding import Root
 from hybrid.ground.program import FALSE
 from hybrid.tasks.sampling.batches import Batch
@@ -27,9 +27,8 @@ class Listing:
     oneline: bool
     strip_tag: bool
 
-    def text(self, run: Run, batches: Iterable[Batch]) -> Iterator[str]:
+    def text(self, batches: Iterable[Batch], before: str = "") -> Iterator[str]:
         separator = "" if self.oneline else SEPARATOR
-        before = headed(run, "")
         atoms: Sequence[Root] | None = None
         for batch in batches:
             if batch.atoms is not atoms:

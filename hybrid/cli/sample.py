@@ -64,7 +64,9 @@ def app(
     )
     batches = _in_time(run, drawn, wanted)
     listing = Listing(as_evidence, oneline, strip_tag)
-    return listing.json_lines(run, batches) if format == "json" else listing.text(run, batches)
+    if format == "json":
+        return listing.json_lines(run, batches)
+    return listing.text(batches, before=headed(run, ""))
 
 
 def _in_time(run: Run, drawn: Iterator["Samples"], wanted: int | None) -> Iterator["Batch"]:

@@ -33,10 +33,16 @@ def bounds(grounding: Grounding, convergence: float) -> Generator[Intervals]:
     known = dict.fromkeys((query.text for query in grounding.queries), UNKNOWN)
     parts = [_Part(part, known, convergence) for part, _ in independent_questions(grounding)]
 
+    reported = 1.0
+
     def intervals() -> Intervals:
+        nonlocal reported
         low, high = [each.low for each in known.values()], [each.high for each in known.values()]
         found = Intervals(grounding.queries, low, high)
-        job.progress(f"the widest interval is {found.width:.3g}")
+        job.progress(message := f"widest interval: {found.width:.3g}")
+        if found.width < 0.9 * reported:
+            reported = found.width
+            job.report(message)
         return found
 
     yield from paced(_take_turns(parts), intervals)

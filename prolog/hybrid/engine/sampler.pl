@@ -26,8 +26,8 @@ ground_question/6. With names(true), a sample also tells of the heads of the cho
 
 small_grounding(20_000).                % rules
 batch_steps(20_000).                    % a batch ends with the sample that passes this
-rare_grounding(300_000).                % rules that are tried for evidence that no sample meets
-patience(50_000, 2_000_000).            % tries and steps that may go by without a sample
+most_samples(500).                      % lazy samples whose work a grounding may take
+rare_grounding(500_000).                % rules that are tried for evidence that no sample meets
 
 %!  sampling_plan(+Question, +Count, -Plan) is det.
 %   Plan is ground(Terms, Data), as from ground_question/6, or `lazy`. A grounding may be infinite,
@@ -43,8 +43,10 @@ sampling_plan(Question, Count, Plan) :-
     ),
     ( Last = ground(_, _) -> Plan = Last ; Plan = lazy ).
 
-grounded(question(Module, Options, Queries, Evidence), Rules, Result) :-
-    ( memberchk(max_rules(Max), Options) -> Limit is min(Max, Rules) ; Limit = Rules ),
+grounded(Question, Rules, Result) :-
+    Question = question(Module, Options, Queries, Evidence),
+    most_rules(Question, Max),
+    Limit is min(Max, Rules),
     catch(( grounding(Module, [max_rules(Limit)|Options],
                       ground_question(Module, Queries, Evidence, none, Terms, Data)),
             Result = ground(Terms, Data) ),
@@ -59,13 +61,14 @@ allowance(Question, Count, Rules) :-
     catch(( batch(Question, 0, enough(64, Most, inf, Most), Samples, effort(_, _, Steps)),
             length(Samples, Accepted),
             ( Count =:= 0 -> Wanted = 10_000 ; Wanted = Count ),
+            most_samples(Worth),
+            Share is min(Worth, Wanted/16) * Steps,
             (   Accepted > 0
-            ->  Rules is Wanted*Steps // (8*Accepted)
-            ;   rare_grounding(Least),
-                Rules is max(Least, Wanted*Steps // 8)
+            ->  Rules is round(Share/Accepted)
+            ;   rare_grounding(Rules)
             ) ),
           error(hybrid(open_evidence(_)), _),
-          Rules = 10_000_000).
+          most_rules(Question, Rules)).
 
 %!  lazy_samples(+Question, +Seed, +Wanted, +Patient, -Samples) is det.
 %   Between one and Wanted samples that agree with the evidence. Unless Patient is `true`, it is
@@ -75,11 +78,25 @@ allowance(Question, Count, Rules) :-
 %   whose literal is 1 or -1, and Values has Term-Value for those that drew from a distribution.
 lazy_samples(Question, Seed, Wanted, Patient, Samples) :-
     batch_steps(Steps),
-    ( Patient == true -> MaxTries = inf, MaxSteps = inf ; patience(MaxTries, MaxSteps) ),
+    patience(Patient, Question, MaxTries, MaxSteps),
     batch(Question, Seed, enough(Wanted, Steps, MaxTries, MaxSteps), Samples, effort(_, Tries, _)),
     (   Samples == []
     ->  throw(error(hybrid(no_agreeing_sample(Tries)), _))
     ;   true
+    ).
+
+% The tries and the steps that may go by without a sample.
+patience(true, _, inf, inf).
+patience(false, Question, Tries, Steps) :-
+    most_rules(Question, Max),
+    Tries is 1 + Max//200,
+    Steps is 1 + Max//5.
+
+most_rules(question(_, Options, _, _), Max) :-
+    (   memberchk(max_rules(Given), Options)
+    ->  Max = Given
+    ;   hybrid_grounder:default_options(Defaults),
+        memberchk(max_rules(Max), Defaults)
     ).
 
 % Samples share the analysis of the program, unless one of them changes the program.
@@ -194,7 +211,7 @@ holds(root(Term, Literal, At)) :-
 hybrid_messages:fault(no_agreeing_sample(Tries), 'ImpossibleEvidenceError',
     "the evidence held in none of ~w samples"-[Tries],
     "it is impossible, or too rare for a model that has distributions or an infinite grounding; \c
-     observe a range of values, never a single one").
+     observe a range of values, never a single one. A higher --max-rules allows more tries").
 hybrid_messages:fault(open_evidence(Goal), 'ModelError',
     "the evidence on ~w has variables, and this model is sampled without finding all its \c
      instances"-[term(Goal)],
