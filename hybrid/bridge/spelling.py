@@ -1,4 +1,4 @@
-"""Help for Prolog's reader: spellings that only ProbLog accepts, and the causes of syntax errors."""
+"""Help for Prolog's reader: ProbLog's own spellings, and the causes of syntax errors."""
 
 import re
 from collections.abc import Iterator
@@ -82,6 +82,16 @@ _TOKEN = re.compile(
     rf"""(?P<comment>{_COMMENT})|{_CHARACTER}|{_QUOTED}|\d+\.\d+|\w+|[-+*/\\^<>=~:.?@#&$]+|\S"""
 )
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_FOREIGN = {
+    "curly_quote": re.compile("[\u2018\u2019\u201c\u201d]"),
+    "unclosed_comment": re.compile(r"/\*"),
+    "foreign_comment": re.compile(r"^(?://|#[ #a-zA-Z])", re.MULTILINE),
+    "percentage": re.compile(r"[\d.]+ ?% ?::"),
+    "capital_name": re.compile(r"[A-Z]\w*\("),
+    "double_comma": re.compile(r"(?:(?<=[,(])|(?<=, )),"),
+    "foreign_operator": re.compile(r"(?:<=|!=|<>|&&|\|\|)(?![-<=>])|!(?=[a-z(])"),
+}
+_CONSTRAINT = re.compile(r"#[=<>\\]|\bins? +-?\w+\.\.")
 _WORD_OPERATORS = {"is", "mod", "rem", "div", "xor", "rdiv", "not", "in", "ins"}
 
 
@@ -91,8 +101,8 @@ def diagnose(clause: str, offset: int, complaint: str) -> tuple[str, int]:
     brackets: list[re.Match[str]] = []
     for before, token in zip([None, *tokens], tokens, strict=False):
         text = token[0]
-        if text in "‘’“”":  # noqa: RUF001
-            return "curly_quote", token.start()
+        if cause := _foreign(clause, token):
+            return cause, token.start()
         if text in ("'", '"') or (text[0] in "'\"" and "\n" in text and len(text) > 1):
             return "unclosed_quote", token.start()
         if before and _ends_term(before[0]) and _starts_term(text):
@@ -119,7 +129,19 @@ def diagnose(clause: str, offset: int, complaint: str) -> tuple[str, int]:
         return "decimal_comma", comma.start() + 1
     if complaint == "end_of_file" and tokens:
         return "missing_full_stop", tokens[-1].end()
+    if constraint := _CONSTRAINT.search(clause, max(0, offset - 1), offset + 40):
+        return "constraint_operator", constraint.start()
     return "unknown", max(offset, clause_start(clause, 0))
+
+
+def _foreign(clause: str, token: re.Match[str]) -> str | None:
+    """What is wrong with a token that has no place in Prolog."""
+    for cause, pattern in _FOREIGN.items():
+        if pattern.match(clause, token.start()):
+            return cause
+    if not token[0].isprintable() and len(token[0]) == 1:
+        return "invisible_character"
+    return None
 
 
 def _ends_term(token: str) -> bool:

@@ -9,8 +9,8 @@ from typing import Any
 from hybrid.bridge.values import decode
 from hybrid.errors import InputError
 from hybrid.formats.cells import Cells
-from hybrid.formats.tables import Table, read_table
-from hybrid.job import checkpoint
+from hybrid.formats.tables import Table, looks_numeric, read_table
+from hybrid.job import checkpoint, warn
 from hybrid.terms import Term
 
 type Facts = tuple[str, int, str, "Batches"]
@@ -40,11 +40,22 @@ def csv_facts(path: str, name: str, encoded_options: Any) -> Facts:
     table = read_table(path, separator=options.get("separator"), header=header)
     cells = Cells(table, options.get("decimal"))
     columns = [cells.values(index) for index in range(len(table.header))]
+    if "header" not in options and len(table):
+        _doubt_header(table, columns)
     if "probability" not in options:
         return name, len(columns), "certain", Batches(zip(*columns, strict=True))
     index = _column_named(table, options["probability"])
     chances = _probabilities(table, index, columns.pop(index))
     return name, len(columns), "uncertain", Batches(zip(*columns, chances, strict=True))
+
+
+def _doubt_header(table: Table, columns: list[Sequence[Any]]) -> None:
+    for name, column in zip(table.header, columns, strict=True):
+        if looks_numeric(name) and not isinstance(column[0], str):
+            message = "this row is taken for the header, but it looks like data"
+            hint = "say which it is, as in csv_load(File, Name, [header(false)])"
+            warn(str(InputError(message, [table.position(-1)], hint)))
+            return
 
 
 def _options(given: Any) -> dict[str, Any]:

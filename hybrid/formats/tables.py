@@ -19,7 +19,8 @@ _SAMPLE_ROWS = 60
 _BATCH_ROWS = 20_000
 _END = "\uffff"  # a last row, which is missing if an open quote has swallowed it
 _ANNOUNCED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
-_NUMERIC = re.compile(r"[-+]?[\d.,]*\d")
+
+looks_numeric = re.compile(r"[-+]?[\d.,]*\d").fullmatch
 
 
 @dataclass(frozen=True)
@@ -128,13 +129,13 @@ def _count_titles(sample: list[list[str]]) -> int:
     """Rows of one cell above a wider header. Without a sign of that, they may be one column."""
     start = next((at for at, row in enumerate(sample) if sum(map(bool, row)) > 1), 0)
     above, header, below = sample[:start], sample[start : start + 1], sample[start + 1 :]
-    if not above or any(map(_NUMERIC.fullmatch, header[0])):
+    if not above or any(map(looks_numeric, header[0])):
         return 0
     titles = list(filter(_has_text, above))
     if titles and len(titles[0]) > 1 and not titles[0][0]:  # the header of a frame's index
         return 0
     set_apart = any(len(row) != 1 or row[0].startswith("#") for row in above)
-    has_numbers = any(_NUMERIC.fullmatch(cell) for row in below for cell in row)
+    has_numbers = any(looks_numeric(cell) for row in below for cell in row)
     return len(titles) if set_apart or has_numbers else 0
 
 

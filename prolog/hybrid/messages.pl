@@ -80,7 +80,8 @@ fault(goal_syntax(Text, What), 'ParseError', "syntax error in the goal `~w`: ~w"
     syntax_cause(What, Cause, _).
 fault(not_a_head(Head), 'ParseError', "~w cannot be the head of a clause"-[term(Head)], Hint) :-
     head_hint(Head, Hint).
-fault(not_a_goal(Goal), 'ModelError', "~w is not a goal"-[term(Goal)], Hint) :-
+fault(not_a_goal(Goal), 'ModelError', "~w is not a goal"-[term(Goal)], "").
+fault(not_a_body(Goal), 'ParseError', "~w is not a goal"-[term(Goal)], Hint) :-
     (   compound(Goal)
     ->  Hint = "a full stop must be followed by a blank or a line break"
     ;   Hint = ""
@@ -168,6 +169,11 @@ fault(cannot_interpret(Goal), 'ModelError',
 fault(hidden_uncertain_call, 'ModelError',
       "an uncertain predicate was called from code that cannot be interpreted",
       "call it from an ordinary clause, or use prob/2 there").
+fault(unrepeatable(Function), 'ModelError', "~w has another value each time"-[term(Function)],
+      "chance comes from probabilistic clauses, or from select_uniform/4").
+fault(unbound_pick(Key, Values), 'ModelError',
+      "the pick ~w from ~w has an unbound variable"-[term(Key), term(Values)],
+      "select_uniform and select_weighted need a ground identifier, weights and list").
 fault(raised(Message), 'ModelError', "~w"-[Message], "").
 fault(thrown(Ball), 'ModelError', "the model threw ~w, and nothing caught it"-[term(Ball)], "").
 fault(directive_failed(Goal), 'ModelError', "the directive ~w failed"-[term(Goal)], "").
@@ -203,6 +209,13 @@ syntax_cause(foreign_operator, "Prolog has no such operator",
              "it compares with =<, >=, \\= and =\\=, and negates with \\+") :- !.
 syntax_cause(foreign_comment, "this does not start a comment", "comments start with %") :- !.
 syntax_cause(unclosed_comment, "this comment is never closed", "end it with */") :- !.
+syntax_cause(percentage, "a probability is written as a percentage",
+             "% starts a comment; write a fraction, as in 0.5::a") :- !.
+syntax_cause(capital_name, "a predicate's name starts with a capital",
+             "start it with a small letter, or put it in quotes") :- !.
+syntax_cause(double_comma, "nothing stands before this comma", "") :- !.
+syntax_cause(invisible_character, "there is an invisible character here", "delete it") :- !.
+syntax_cause(operator_clash, "two operators clash here", "add brackets") :- !.
 syntax_cause(operator_expected, "an operator or a comma is missing here", "") :- !.
 syntax_cause(end_of_clause, "the clause ends too early", "is there a comma too many?") :- !.
 syntax_cause(What, Cause, "") :-
@@ -225,6 +238,9 @@ head_hint(Head, "a full stop must be followed by a blank or a line break") :-
     !.
 head_hint(_, "").
 
+undefined_hint(_, Goal, "state it as a fact, without `:-` before it") :-
+    memberchk(Goal, [query(_), evidence(_), evidence(_, _), utility(_, _)]),
+    !.
 undefined_hint(Model, Goal, Hint) :-
     functor(Goal, Name, Arity),
     (   in_library(Goal, Library)
@@ -266,6 +282,18 @@ did_you_mean(Word, Known, Hint) :-
     ;   Hint = ""
     ).
 
+iso_fault(instantiation_error, Context, Message, "an earlier goal or the caller must bind it") :-
+    subsumes_term(hybrid_at(_, like(_)), Context),
+    Context = hybrid_at(At, like(Goal)),
+    unbound_names(At, Goal, Names),
+    Names = [_|Others],
+    !,
+    atomic_list_concat(Names, ' or ', Listed),
+    ( Others == [] -> Article = "the variable " ; Article = "" ),
+    Message = "~w~w is unbound where ~w needs its value"-[Article, Listed, predicate(Goal)].
+iso_fault(Formal, _, "a term contains itself", "look for a unification such as X = f(X)") :-
+    subsumes_term(type_error(acyclic_term, _), Formal),
+    !.
 iso_fault(Formal, Context, "~w~w"-[Cause, Where], "") :-
     (   subsumes_term(hybrid_at(_, like(_)), Context)
     ->  Context = hybrid_at(_, like(Goal)),

@@ -18,6 +18,8 @@ evaluate(Expression, Value) :-
     ->  Value = Expression
     ;   compound(Expression)
     ->  compound_value(Expression, Value)
+    ;   atom(Expression), memberchk(Expression, [random, random_float, cputime, realtime])
+    ->  throw(error(hybrid(unrepeatable(Expression)), _))
     ;   Value is Expression
     ).
 
@@ -39,6 +41,7 @@ evaluate_all([Expression|Expressions], [Value|Values]) :-
     evaluate(Expression, Value),
     evaluate_all(Expressions, Values).
 
+convention(random(X), _) :- throw(error(hybrid(unrepeatable(random(X))), _)).
 convention(X/Y, float(X/Y)).
 convention(X//Y, Quotient) :- floor_division(X, Y, Quotient).
 convention(X div Y, Quotient) :- floor_division(X, Y, Quotient).

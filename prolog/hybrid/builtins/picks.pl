@@ -17,8 +17,10 @@ hybrid_catalogue:provided('$offer'(Key, Weights, Values, Id, Index), Model, _,
 % Id is the choice, and Index each of its outcomes that has some weight. Weights may be `equal`.
 :- public offer/6.
 offer(Model, Key, Given, Values, Id, Index) :-
-    must_be(list, Values),
-    must_be(ground, Key-Given-Values),
+    (   ground(Key-Given-Values)
+    ->  must_be(list, Values)
+    ;   throw(error(hybrid(unbound_pick(Key, Values)), _))
+    ),
     Values = [_|_],
     weights(Given, Values, Weights),
     sum_list(Weights, Total),

@@ -1,6 +1,6 @@
 :- module(hybrid_problog, []).
 :- autoload(library(apply), [foldl/4]).
-:- autoload(library(lists), [member/2]).
+:- use_module(library(lists), [member/2]).
 :- autoload(library(terms), [mapsubterms/3]).
 :- autoload(library(varnumbers), [varnumbers/2]).
 :- use_module('../engine/limits').
@@ -29,8 +29,7 @@ total(nocache(_, _), always).
 total(trace, always).
 total(notrace, always).
 
-partial(between(Low, High, Value), _, At, counted(Low, High, Value, between(_, _, _), At)).
-partial(repeat, _, At, counted(1, inf, _, repeat, At)).
+partial(Generator, _, At, generate(Generator, At)) :- generator(Generator, _).
 partial(cmd_args(Arguments), Model, _, setting(Model, arguments(Arguments))).
 partial(numbervars(Term, Numbered), _, _, numbered(Term, 0, Numbered)).
 partial(numbervars(Term, First, Numbered), _, _, numbered(Term, First, Numbered)).
@@ -44,7 +43,7 @@ partial(term_string(Term, Text), Model, _, term_and_text(Model, string, Term, Te
 partial(atom_to_term(Text, Term, Bindings), Model, _, parsed(Model, Text, Term, Bindings)).
 partial(throw(Ball), _, _, throw_own(Ball)).
 
-:- public atom_or_nil/1, list_or_partial/1, simple/1, primitive/1, never/0, always/0, counted/5,
+:- public atom_or_nil/1, list_or_partial/1, simple/1, primitive/1, never/0, always/0, generate/2,
           numbered/3, unnumbered/2, sum_of/2, either_way/3,
           term_and_text/4, throw_own/1.
 
@@ -64,15 +63,38 @@ primitive(Term) :-
 never :- fail.
 always.
 
-counted(Low, High, Value, Goal, At) :-
-    (   ( integer(High) ; nonvar(Value) )
-    ->  between(Low, High, Value)
-    ;   run_option(max_rules(Max)),
-        between(Low, High, Value),
-        (   Value-Low > Max
-        ->  runaway(steps(Max), Goal, At)
-        ;   true
-        )
+% These have no end of solutions if their condition holds, and record no rule on the way.
+generator(repeat, true).
+generator(between(Low, High, Value), ( var(Value), \+ short_range(Low, High) )).
+generator(length(List, Length), ( var(Length), \+ is_list(List) )).
+generator(member(_, List), var(List)).
+generator(append(Front, _, List), ( var(Front), var(List) )).
+generator(select(_, List, Rest), ( var(List), var(Rest) )).
+generator(nth0(Index, List, _), ( var(Index), var(List) )).
+generator(nth1(Index, List, _), ( var(Index), var(List) )).
+generator(last(List, _), var(List)).
+
+short_range(Low, High) :-
+    integer(Low),
+    integer(High),
+    ( High-Low < 100_000 -> true ; run_option(max_rules(Max)), High-Low < 10*Max ).
+
+term_expansion(generate_clauses, Clauses) :-
+    findall(( generate(Goal, At) :- ( Endless -> counted(lists:Goal, At) ; lists:Goal ) ),
+            generator(Goal, Endless),
+            Clauses).
+
+generate_clauses.
+
+counted(Module:Goal, At) :-
+    run_option(max_rules(Max)),
+    Solutions = count(0),
+    Module:Goal,
+    arg(1, Solutions, Before),
+    (   Before < Max
+    ->  Count is Before+1,
+        nb_setarg(1, Solutions, Count)
+    ;   runaway(steps(Max), Goal, At)
     ).
 
 numbered(Term, First, Numbered) :-

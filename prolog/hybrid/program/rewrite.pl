@@ -247,11 +247,11 @@ core_body(Goal, Core) :-
     maplist(core_body, Parts, CoreParts).
 core_body(Goal, Goal) :-
     (   \+ callable(Goal)
-    ->  refuse(not_a_goal(Goal))
+    ->  refuse(not_a_body(Goal))
     ;   Goal = (_::_)
     ->  refuse(label_in_body(Goal))
     ;   dotted(Goal)
-    ->  refuse(not_a_goal(Goal))
+    ->  refuse(not_a_body(Goal))
     ;   true
     ).
 

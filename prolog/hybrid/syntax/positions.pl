@@ -1,8 +1,10 @@
 :- module(hybrid_positions,
           [ position/3,                 % +At, +Culprit, -Position
+            unbound_names/3,            % +At, +Goal, -Names
             variable_name/3             % +At, +Index, -Name
           ]).
 :- autoload(library(lists), [member/2, nth0/3, nth1/3]).
+:- autoload(library(occurs), [sub_term/2, sub_var/2]).
 :- use_module('../python').
 :- use_module(reader).
 :- use_module(sources).
@@ -76,6 +78,25 @@ part(List, list_position(_, _, Layouts, _), Found, Part) :-
     nth1(Index, Layouts, Layout),
     nth1(Index, List, Element),
     part(Element, Layout, Found, Part).
+
+%!  unbound_names(+At, +Goal, -Names) is det.
+%   Names are the variables that Goal, as written in the clause at At, needed but left unbound.
+unbound_names(At, Goal, Names) :-
+    source_at(At, Module, _, Text, Offset),
+    reread_clause(Module, Text, Offset, Clause, Bindings, _),
+    ( Clause = (_ :- Body) -> true ; Body = Clause ),
+    sub_term(Written, Body),
+    nonvar(Written),
+    \+ Written \= Goal,
+    !,
+    ( Written = (_ is Needed) -> true ; Needed = Written ),
+    findall(Name,
+            ( member(Name=Variable, Bindings),
+              once(sub_var(Variable, Needed)),
+              copy_term_nat(Goal, Written),
+              \+ ground(Variable) ),
+            Names).
+unbound_names(_, _, []).
 
 %!  variable_name(+At, +Index, -Name) is det.
 %   Name is what the source calls the Index-th variable of its clause at At, or else `_`.

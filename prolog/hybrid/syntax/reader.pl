@@ -18,7 +18,8 @@ max_errors(50).
 
 %!  read_clauses(+Module, +Text, +Base, :OnClause, -Errors) is det.
 %   Call OnClause(Term, At) on each clause of Text, read with the operators of Module. Errors
-%   are the syntax errors, as error terms. After the first, clauses are only checked.
+%   are the syntax errors and the malformed clauses, as error terms. After the first of them,
+%   OnClause's other errors are ignored, since they may only follow from it.
 read_clauses(Module, Text, Base, OnClause, Errors) :-
     ( has_powers(Text) -> Powers = some ; Powers = none ),
     setup_call_cleanup(
@@ -40,28 +41,41 @@ skip_interpreter_line(Text, Stream) :-
 clauses(_, _, 0, []) :-
     !.
 clauses(Source, OnClause, Room, Errors) :-
+    catch(( all_clauses(Source, OnClause), Errors = [] ), error(Formal, Context), true),
+    (   var(Formal)
+    ->  true
+    ;   malformed(Formal)
+    ->  Errors = [error(Formal, Context)|More],
+        Left is Room-1,
+        clauses(Source, OnClause, Left, More)
+    ;   max_errors(Room)
+    ->  throw(error(Formal, Context))
+    ;   Formal = resource_error(_)
+    ->  Errors = []
+    ;   clauses(Source, OnClause, Room, Errors)
+    ).
+
+malformed(hybrid(Fault)) :-
+    functor(Fault, Name, _),
+    memberchk(Name, [syntax, not_a_head, not_a_body, label_in_body, unlabelled_head]).
+
+all_clauses(Source, OnClause) :-
     Source = source(_, Text, Base, Stream, _),
     repeat,                             % backtracking frees each term at once
     character_count(Stream, Start),
     At is Base+Start,
     catch(next_terms(Source, Start, Terms), error(syntax_error(What), Where), true),
     (   nonvar(What)
-    ->  !,
-        character_count(Stream, End),
+    ->  character_count(Stream, End),
         syntax_fault(What, Where, Text, Start, End, Fault, Offset),
         Place is Base+Offset,
-        Errors = [error(hybrid(syntax(Fault)), hybrid_at(Place, here))|More],
-        Left is Room-1,
-        clauses(Source, ignore_clause, Left, More)
+        throw(error(hybrid(syntax(Fault)), hybrid_at(Place, here)))
     ;   Terms == [end_of_file],
         at_end_of_stream(Stream)
-    ->  !,
-        Errors = []
+    ->  !
     ;   each_clause(Terms, At, OnClause),
         fail
     ).
-
-ignore_clause(_, _).
 
 % Two clauses with nothing between them come as one piece of text, but each needs its own At.
 each_clause([], _, _).

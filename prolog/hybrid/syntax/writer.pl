@@ -15,6 +15,8 @@ The text reads back as the same term.
 term_text(Term, Text) :-
     (   flat(Term)
     ->  format(string(Text), '~q', [Term])
+    ;   cyclic_term(Term)
+    ->  type_error(acyclic_term, Term)
     ;   copy_term_nat(Term, Copy),
         term_variables(Copy, Variables),
         name_variables(Variables, 1),
@@ -27,6 +29,7 @@ flat(Term) :-
     compound(Term),
     compound_name_arity(Term, Name, _),
     \+ current_op(_, _, Name),
+    \+ ( syntax_module(Module), current_op(_, _, Module:Name) ),
     Name \== '[|]',
     Name \== '$VAR',
     \+ ( arg(_, Term, Argument), \+ atomic(Argument) ).
