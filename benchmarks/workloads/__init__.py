@@ -6,6 +6,7 @@ Facts come shuffled, as real data does.
 import random
 from pathlib import Path
 
+from benchmarks.workloads.decisions import projects, sensors, upkeep, viral
 from benchmarks.workloads.graphs import closure, feeder, grid, mesh, network, smokers
 from benchmarks.workloads.networks import bayes, diagnosis, hmm, pedigree
 from benchmarks.workloads.parts import REACH, chance, edge_facts, lattice, one_of, scale_free
@@ -29,6 +30,7 @@ FAMILIES = {
         *(grid, mesh, network, smokers, feeder, closure),
         *(hmm, pedigree, diagnosis, bayes),
         *(dice, kb, grammar, heads, negation),
+        *(viral, sensors, upkeep, projects),
     )
 }
 
