@@ -3,11 +3,20 @@
 import math
 import random
 from collections import defaultdict
-from itertools import product
+from functools import cache
 
+import numpy as np
 import pytest
 
-from hybrid.engines.optimum import assignment, diagrams, ordering, search, strategy, tables
+from hybrid.engines.optimum import (
+    assignment,
+    diagrams,
+    elimination,
+    ordering,
+    search,
+    strategy,
+    tables,
+)
 from hybrid.engines.optimum.assignment import best_values
 from hybrid.engines.optimum.ranking import ranked_worlds
 from hybrid.engines.optimum.strategy import best_strategy
@@ -26,10 +35,12 @@ def engine(request, monkeypatch):
         monkeypatch.setattr(ordering, "CHEAP_CELLS", 1)
         monkeypatch.setattr(ordering, "_CELLS_PER_VARIABLE", 1)
         monkeypatch.setattr(search, "_BEAMS", (1,))
-        monkeypatch.setattr(search, "_BATCH_CELLS", 3)
+        monkeypatch.setattr(search, "_BATCH_CELLS", 40)
+        monkeypatch.setattr(tables, "_ROOMY_CELLS", 4)
         monkeypatch.setattr(diagrams.DiagramSpace, "_columns", lambda _: 2)
-        monkeypatch.setattr(assignment, "FEW_QUERIES", 0)
+        monkeypatch.setattr(assignment, "FEW_QUERIES", 100)
     if request.param == "cramped bdd":
+        monkeypatch.setattr(assignment, "FEW_QUERIES", 0)
         monkeypatch.setattr(strategy, "FEW_CASES", 0)
         monkeypatch.setattr(strategy, "MANY_CASES", 0)
     return "bdd" if request.param.endswith("bdd") else "auto"
@@ -50,6 +61,7 @@ def tangled_program(rng):
     return builder.program()
 
 
+@cache
 def random_case(seed):
     """A program and possible evidence, with the picks and model of each world that agrees."""
     rng = random.Random(seed)
@@ -62,16 +74,7 @@ def random_case(seed):
             evidence = {atom: rng.random() < 0.5 for atom in seen}
         kept = [(picks, true) for picks, true in worlds(program) if agrees(true, evidence)]
         if any(weight(program, picks) for picks, _ in kept):
-            return rng, program, evidence, kept
-
-
-CASES = {}
-
-
-def case(seed):
-    if seed not in CASES:
-        CASES[seed] = random_case(seed)[1:]
-    return random.Random(seed), *CASES[seed]
+            return program, evidence, kept
 
 
 def weight(program, picks, without=()):
@@ -89,7 +92,7 @@ def random_literals(rng, program, count):
 @pytest.mark.parametrize("engine", ["auto", "bdd"])
 def test_worlds_are_ranked_as_enumeration_ranks_them(engine):
     for seed in SEEDS:
-        rng, program, evidence, kept = case(seed)
+        rng, (program, evidence, kept) = random.Random(seed), random_case(seed)
         weights = {picks: weight(program, picks) for picks, _ in kept}
         count = rng.choice([2, 5, 200])
         found = list(map(tuple, ranked_worlds(program, evidence, count, engine)))
@@ -101,7 +104,7 @@ def test_worlds_are_ranked_as_enumeration_ranks_them(engine):
 @pytest.mark.parametrize("prove", [True, False])
 def test_best_values_are_those_of_enumeration(engine, prove):
     for seed in SEEDS if prove else SEEDS[:10]:
-        rng, program, evidence, kept = case(seed)
+        rng, (program, evidence, kept) = random.Random(seed), random_case(seed)
         queries = random_literals(rng, program, rng.randint(1, 9))
         joint = defaultdict(float)
         for picks, true in kept:
@@ -114,7 +117,7 @@ def test_best_values_are_those_of_enumeration(engine, prove):
 
 def decision_case(seed):
     """A decision problem, and the expected utility of each strategy that the evidence allows."""
-    rng, program, evidence, kept = case(seed)
+    rng, (program, evidence, kept) = random.Random(seed), random_case(seed)
     decided = [choice for choice in range(len(program.choices)) if rng.random() < 0.65]
     decisions = {c: [pick for pick, p in enumerate(program.choices[c]) if p] for c in decided}
     choices = [
@@ -152,18 +155,29 @@ def test_no_single_change_improves_a_local_optimum():
                 assert rival <= score + 1e-9, seed
 
 
-def test_split_tables_still_give_the_best_sum(monkeypatch):
-    import numpy as np
+def random_tables(rng, count, density):
+    """Pairs along a random tree, and more; some cells are ruled out, but never all zeros."""
+    pairs = {(a, int(rng.integers(a))) for a in range(1, count)}
+    pairs |= {(a, b) for a in range(count) for b in range(a) if rng.random() < density}
+    given = [elimination.Table(pair, rng.normal(size=(2, 2))) for pair in sorted(pairs)]
+    given[0].values[1] = given[-1].values[1, 0] = -np.inf
+    return given, sum(table.over(range(count)) for table in given)
 
-    monkeypatch.setattr(tables, "_MOST_BITS", 3)
-    for seed in range(10):
+
+def test_split_tables_still_give_the_best_sum(monkeypatch):
+    monkeypatch.setattr(elimination, "_MOST_BITS", 3)
+    for seed in range(20):
+        given, sums = random_tables(np.random.default_rng(seed), 10, 0.6)
+        score, picks = search.best_of_each(tables.table_spaces(given, range(10), may_split=True))
+        assert score == pytest.approx(sums.max()) == sums[tuple(map(picks.get, range(10)))]
+
+
+@pytest.mark.parametrize("engine", ["cramped"], indirect=True)
+def test_branching_sums_give_the_best_sum(engine):
+    for seed in SEEDS:
         rng = np.random.default_rng(seed)
-        pairs = [(a, b) for a in range(8) for b in range(a) if rng.random() < 0.7]
-        given = [tables.Table(pair, rng.normal(size=(2, 2))) for pair in pairs]
-        given[0].values[0] = -np.inf
-        sums = (
-            sum(values[picks[a], picks[b]] for (a, b), values in given)
-            for picks in product((0, 1), repeat=8)
-        )
-        found = search.best_of_each(tables.table_spaces(given, range(8), may_split=True))
-        assert found.score == pytest.approx(max(sums))
+        given, sums = random_tables(rng, 15, 0.06)
+        maximised = sorted(rng.permutation(15)[:6].tolist())
+        sums = np.logaddexp.reduce(sums, axis=tuple(set(range(15)).difference(maximised)))
+        score, picks = search.best_of_each(tables.table_spaces(given, maximised))
+        assert score == pytest.approx(sums.max()) == sums[tuple(map(picks.get, maximised))]

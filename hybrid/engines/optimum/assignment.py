@@ -4,30 +4,31 @@ import math
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import product
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from hybrid import job
 from hybrid.engines.bdd.builder import Builder
 from hybrid.engines.bdd.conditioning import Switches
 from hybrid.engines.bdd.diagram import Diagram
 from hybrid.engines.bdd.workshop import Workshop
-from hybrid.engines.compiler import SMALL_PART, compile_problem
+from hybrid.engines.compiler import SMALL_PART
 from hybrid.engines.optimum.diagrams import DiagramSpace
+from hybrid.engines.optimum.elimination import TooWide
 from hybrid.engines.optimum.factors import query_tables
+from hybrid.engines.optimum.masses import MassSpace
 from hybrid.engines.optimum.parts import Part, Parts
 from hybrid.engines.optimum.search import best, best_of_each
 from hybrid.engines.optimum.stages import rescale, stages_of
-from hybrid.engines.optimum.tables import TooWide, table_spaces
+from hybrid.engines.optimum.tables import table_spaces
 from hybrid.engines.protocol import EngineName, Evidence, Problem
 from hybrid.errors import LimitError
 from hybrid.ground.program import FALSE, TRUE, Atom, GroundProgram, Literal
 
 FEW_QUERIES = 4
-"""Up to this many are tried in every way, which any engine can do."""
-OFF_OR_ON = {1: 1.0, 0: 1.0}
+"""For up to this many, a diagram of their own is not worth building."""
+_SOME_QUERIES = 30
+_TRIAL_BYTES = 1 << 26
+_OFF_OR_ON = {1: 1.0, 0: 1.0}
 
 
 class Values(NamedTuple):
@@ -82,9 +83,13 @@ def _best_in(
     if suits_tables:
         with suppress(TooWide):
             return _by_tables(part, queries, prove)
-    if len(queries) <= FEW_QUERIES:
-        return _by_trying(part, queries, engine)
-    return _by_diagram(part, queries, engine, prove)
+    if len(queries) > FEW_QUERIES:
+        # With few enough queries for the last resort, a diagram gets only a short trial.
+        memory = _TRIAL_BYTES if len(queries) <= _SOME_QUERIES else job.memory_limit()
+        with suppress(LimitError), job.lower_memory_limit(memory):
+            return _by_diagram(part, queries, engine, prove)
+    score, picks = best_of_each([MassSpace(part.program, queries, part.evidence, engine)], prove)
+    return Values(score, {atom: bool(pick) for atom, pick in picks.items()})
 
 
 def _by_tables(part: Part, queries: list[Atom], prove: bool) -> Values:
@@ -92,20 +97,6 @@ def _by_tables(part: Part, queries: list[Atom], prove: bool) -> Values:
     maximised = {reading.variable for reading in readings.values()}
     log_joint, picks = best_of_each(table_spaces(tables, maximised), prove)
     return Values(log_joint, {atom: holds[picks[v]] for atom, (v, holds) in readings.items()})
-
-
-def _by_trying(part: Part, queries: list[Atom], engine: EngineName) -> Values:
-    compiled = compile_problem(Problem(part.program, (), (*part.evidence, *queries)), engine)
-    cases = [
-        dict(zip(queries, values, strict=True))
-        for values in product((False, True), repeat=len(queries))
-    ]
-    evidence = {
-        atom: np.array([2 * (part.evidence | case)[atom] - 1 for case in cases], np.int8)
-        for atom in (*part.evidence, *queries)
-    }
-    logs = compiled.batch_marginals(np.array(part.program.weights)[:, None], evidence).log_evidence
-    return Values(float(logs.max()), cases[logs.argmax()])
 
 
 def _by_diagram(part: Part, queries: list[Atom], engine: EngineName, prove: bool) -> Values:
@@ -119,12 +110,12 @@ def _by_diagram(part: Part, queries: list[Atom], engine: EngineName, prove: bool
 
     diagram = Workshop(problem, engine, switches.arrange).run(build)
     job.report(f"search: a diagram of {len(diagram):,} nodes")
-    stages = stages_of(diagram, dict.fromkeys(switches.indicators, OFF_OR_ON))
+    stages = stages_of(diagram, dict.fromkeys(switches.indicators, _OFF_OR_ON))
     log_scale = rescale(stages)
     space = DiagramSpace(stages, [1.0])
     found = best(space, sys.float_info.min, prove)
     if not found:
-        raise LimitError("the search has no bounds that are tight enough for so many queries")
+        raise LimitError("the bounds are so loose that the scores underflow")
     picks = space.picks(found.picks)
     values = {atom: picks[s] == 0 for atom, s in zip(queries, switches.indicators, strict=True)}
     return Values(math.log(found.score) + log_scale, values)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hybrid.engines.optimum.tables import Table
+from hybrid.engines.optimum.elimination import Table
 from hybrid.engines.protocol import Evidence, Floats, Problem
 from hybrid.engines.tree.encoding import encode
 from hybrid.engines.tree.network import Factor, Network

@@ -7,9 +7,9 @@ from itertools import count
 
 import numpy as np
 
+from hybrid.engines.optimum.elimination import Table
 from hybrid.engines.optimum.ordering import by_distance, neighbours_in
 from hybrid.engines.optimum.search import Indices
-from hybrid.engines.optimum.tables import Table
 from hybrid.engines.optimum.utility import DecisionProblem, Evaluator
 from hybrid.engines.protocol import EngineName
 from hybrid.ground.graph import body_atoms, components

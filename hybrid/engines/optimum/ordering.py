@@ -5,7 +5,9 @@ earlier may choose with knowledge that it does not have, and so makes that an up
 """
 
 import math
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+import random
+from collections import defaultdict, deque
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from heapq import heapify, heappop, heappush
 from typing import NamedTuple
 
@@ -14,6 +16,10 @@ from hybrid.job import checkpoint
 CHEAP_CELLS = 1 << 22
 _CELLS_PER_VARIABLE = 256
 """Tables of this size take no longer than calling numpy for them."""
+_ORDERING_CELLS = 1024
+"""Nor do these, than finding one variable's place in an order."""
+_ATTEMPTS = 8
+_HOPELESS_CELLS = 1 << 40
 _HOPELESS_DEGREE = 48
 
 type Neighbours = Mapping[int, set[int]]
@@ -23,6 +29,8 @@ class Order(NamedTuple):
     variables: list[int]
     bits: list[float]
     """Base 2, of the cells in each one's table."""
+    contexts: list[set[int]]
+    """The other variables in that table."""
 
     def cells(self, most_bits: float = 200) -> float:
         return sum(2 ** min(bits, most_bits) for bits in self.bits)
@@ -59,14 +67,21 @@ def elimination_order(
     cheap = CHEAP_CELLS + _CELLS_PER_VARIABLE * len(neighbours)
 
     def greedy(*phases: Collection[int], most_cells: float = math.inf) -> Order | None:
-        orders = []
-        for cost in _Graph.by_fill, _Graph.by_size:
-            graph = _Graph(neighbours, bits, distances)
+        """Tries again, with ties broken in other ways, while that is cheaper than the tables."""
+        best = None
+        for attempt in range(_ATTEMPTS if most_cells == math.inf else 2):
+            ties = distances
+            if attempt > 1:
+                shuffled = random.Random(attempt).sample(list(ties), len(ties))
+                ties = dict(zip(shuffled, ties.values(), strict=True))
+            graph = _Graph(neighbours, bits, ties)
+            cost = _Graph.by_size if attempt == 1 else _Graph.by_fill
             if all(graph.eliminate_all(phase, cost, most_cells) for phase in phases):
-                orders.append(graph.order)
-                if graph.order.cells() <= cheap / 4:
-                    break
-        return min(orders, key=Order.cells, default=None)
+                best, most_cells = graph.order, graph.order.cells()
+            spent = (attempt + 1) * _ORDERING_CELLS * len(neighbours)
+            if best and not spent < most_cells < _HOPELESS_CELLS:
+                break
+        return best
 
     if summed:
         others = [variable for variable in neighbours if variable in maximised]
@@ -75,31 +90,35 @@ def elimination_order(
     # With one end kept to the last, a chain is eliminated along its length, and searched so too.
     free = greedy(neighbours.keys() - {end}, [end])
     assert free
-    if not summed:
+    if not summed or free.cells() > _HOPELESS_CELLS:
         return free
-    return _delayed(_Graph(neighbours, bits, distances), free, maximised, cheap / len(summed))
-
-
-def _delayed(graph: "_Graph", free: Order, maximised: Collection[int], cells: float) -> Order:
-    """Follow an order, but put off each maximised variable until a table outgrows so many cells."""
-    most_bits = math.log2(cells)
-    turns: dict[int, int] = {}
-    for variable in free.variables:
-        checkpoint()
-        if variable in maximised:
-            turns[variable] = len(turns)
-            continue
-        while due := sorted(graph.neighbours[variable] & turns.keys(), key=turns.__getitem__):
-            excess = graph.bits(variable) - most_bits
-            if excess <= 0:
-                break
-            for delayed in due:
-                if excess > 0:
-                    excess -= graph.own_bits[delayed]
-                    graph.eliminate(delayed)
+    graph = _Graph(neighbours, bits, distances)
+    for variable in _delayed(free, bits, maximised, math.log2(cheap / len(summed))):
         graph.eliminate(variable)
-    graph.eliminate_all(list(graph.neighbours), _Graph.by_fill, math.inf)
     return graph.order
+
+
+def _delayed(
+    free: Order, bits: Mapping[int, float], maximised: Collection[int], most_bits: float
+) -> Iterator[int]:
+    """Follow an order, but carry each maximised variable along until a table grows too large."""
+    turn = {variable: place for place, variable in enumerate(free.variables)}.__getitem__
+    carried: dict[int, list[int]] = defaultdict(list)
+    for variable, size, context in zip(*free, strict=True):
+        checkpoint()
+        load = deque(sorted(carried.pop(variable, ()), key=turn))
+        size += sum(map(bits.__getitem__, load))
+        while load and size > most_bits:
+            size -= bits[load[0]]
+            yield load.popleft()
+        if variable in maximised:
+            load.append(variable)
+        else:
+            yield variable
+        if context:
+            carried[min(context, key=turn)] += load
+        else:
+            yield from load
 
 
 class _Graph:
@@ -109,13 +128,13 @@ class _Graph:
         self, neighbours: Neighbours, bits: Mapping[int, float], distances: Mapping[int, int]
     ) -> None:
         self.neighbours = {variable: set(others) for variable, others in neighbours.items()}
-        self.own_bits = bits
+        self._bits = bits
         self._distances = distances
-        self.order = Order([], [])
+        self.order = Order([], [], [])
         self._cells = 0.0
 
     def bits(self, variable: int) -> float:
-        bits = self.own_bits
+        bits = self._bits
         return bits[variable] + sum(map(bits.__getitem__, self.neighbours[variable]))
 
     def by_size(self, variable: int) -> tuple[float, float]:
@@ -127,14 +146,21 @@ class _Graph:
         return missing, round(self.bits(variable), 6)
 
     def eliminate(self, variable: int) -> set[int]:
+        """Returns the variables whose cost this changes."""
         self.order.variables.append(variable)
         self.order.bits.append(self.bits(variable))
         self._cells += 2 ** min(self.order.bits[-1], 200)
         others = self.neighbours.pop(variable)
+        self.order.contexts.append(others)
+        changed = set(others)
         for other in others:
-            self.neighbours[other] |= others
-            self.neighbours[other] -= {other, variable}
-        return others
+            own = self.neighbours[other]
+            own.remove(variable)
+            new = others - own - {other}
+            if len(others) < _HOPELESS_DEGREE:
+                changed.update(*[own & self.neighbours[each] for each in new])
+            own |= new
+        return changed
 
     def eliminate_all(
         self,

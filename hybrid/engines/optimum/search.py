@@ -32,9 +32,12 @@ class Batch(NamedTuple):
     keys: Indices
     """Candidates can be compared only if these are the same."""
     state: Floats
+    shared: tuple[Floats, ...] = ()
+    """Not by candidate: their keys may point into these."""
 
     def take(self, some: Indices) -> "Batch":
-        return Batch(self.bounds[some], self.keys.take(some, -1), self.state.take(some, -1))
+        bounds, keys, state, shared = self
+        return Batch(bounds[some], keys.take(some, -1), state.take(some, -1), shared)
 
 
 class Space(Protocol):
@@ -155,7 +158,7 @@ class _Search:
                 (self.found,) = _solutions(space, frontier, 1)
                 self._floor = self.found.score + TIE * abs(self.found.score)
                 return
-            room = min(width, max(16, _BATCH_CELLS // space.cells(step)))
+            room = min(width, max(1, _BATCH_CELLS // space.cells(step)))
             if count > room:
                 share = frontier.share * room / count
                 leave(_part(frontier, np.arange(room, count), frontier.share - share))

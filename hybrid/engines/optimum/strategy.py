@@ -14,11 +14,12 @@ from hybrid import job
 from hybrid.engines.bdd.scalar import probabilities
 from hybrid.engines.bdd.workshop import build_diagram
 from hybrid.engines.optimum.diagrams import DiagramSpace
+from hybrid.engines.optimum.elimination import Table
 from hybrid.engines.optimum.influences import Influences
 from hybrid.engines.optimum.parts import Part, Parts, with_conjunctions
 from hybrid.engines.optimum.search import TIE, Solution, best, best_of_each
 from hybrid.engines.optimum.stages import stages_of
-from hybrid.engines.optimum.tables import Table, table_spaces
+from hybrid.engines.optimum.tables import table_spaces
 from hybrid.engines.optimum.utility import DecisionProblem
 from hybrid.engines.protocol import EngineName
 from hybrid.errors import LimitError

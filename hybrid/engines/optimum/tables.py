@@ -1,187 +1,94 @@
-"""A search over a sum of tables: logs of probabilities, or utilities.
+"""A search over a sum of tables.
 
-Bucket elimination leaves each variable a *residual*: the tables in its bucket, less the message
-that it sent. The search visits the variables in the opposite order and adds these up. So its first
-bound is what elimination found, and no step raises it.
+It visits the variables in the opposite order to elimination, and adds up their residuals. So its
+first bound is what elimination found, and no step raises it.
+
+A candidate's state is the log of a distribution: the shares of its bound, with an axis for each
+summed variable that a later step needs. Its keys are the picks that a later step needs.
 """
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from functools import reduce
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hybrid import job
+from hybrid.engines.optimum.elimination import Eliminated, Table, eliminate, less, log_sum
 from hybrid.engines.optimum.ordering import Order, by_distance, elimination_order, neighbours_in
 from hybrid.engines.optimum.search import TIE, Batch, Indices
 from hybrid.engines.protocol import Floats
 
-_MOST_BITS = 24
-_MOST_CELLS = 1 << 26
-_MOST_STATE_CELLS = 1 << 22
-_BYTES_PER_CELL = 24
-
-
-class TooWide(Exception):
-    """The tables would not fit."""
-
-
-class Table(NamedTuple):
-    scope: tuple[int, ...]
-    values: Floats
-    """An axis for each variable. Minus infinity rules a cell out."""
-
-    def over(self, scope: Sequence[int]) -> Floats:
-        """The values, to be broadcast over more variables."""
-        places = [scope.index(variable) for variable in self.scope]
-        shape = [1] * len(scope)
-        for place, size in zip(places, self.values.shape, strict=True):
-            shape[place] = size
-        axes = sorted(range(len(places)), key=places.__getitem__)
-        return self.values.transpose(axes).reshape(shape)
+_ROOMY_CELLS = 1024
+"""A larger state sets aside the axes that the branch at hand does not need."""
 
 
 def table_spaces(
     tables: Sequence[Table], maximised: Collection[int], may_split: bool = False
 ) -> Iterator["TableSpace"]:
-    """A space for each independent group of tables. Their scores add up.
-
-    The values of the variables that are not maximised are added as probabilities. If there are
-    none, `may_split` lets tables that would be too large give way to looser bounds.
-    """
-    sizes = {
-        v: size for scope, values in tables for v, size in zip(scope, values.shape, strict=True)
-    }
+    """A space for each independent group of tables. Their scores add up."""
+    sizes = {v: n for scope, values in tables for v, n in zip(scope, values.shape, strict=True)}
     neighbours = neighbours_in(table.scope for table in tables)
     by_first: dict[int | None, list[Table]] = defaultdict(list)
     for table in tables:
         by_first[table.scope[0] if table.scope else None].append(table)
-    if constants := by_first.pop(None, None):
-        yield TableSpace(constants, Order([], []), sizes, maximised, may_split)
+    yield TableSpace(eliminate(by_first[None], Order([], [], []), (), False), sizes, maximised)
     for start in sizes:
         if start in neighbours:
-            job.progress("eliminating", 1 - len(neighbours) / len(sizes))
-            group = {
-                variable: neighbours.pop(variable) for variable in by_distance(neighbours, start)
-            }
+            group = {other: neighbours.pop(other) for other in by_distance(neighbours, start)}
             own = [table for variable in group for table in by_first[variable]]
             order = elimination_order(group, sizes, maximised)
-            yield TableSpace(own, order, sizes, maximised, may_split)
+            yield TableSpace(eliminate(own, order, maximised, may_split), sizes, maximised)
+
+
+class _SetAside(NamedTuple):
+    """Stores the distribution of some axes given the others. A new last key points to it."""
+
+    axes: tuple[int, ...]
+
+    def __call__(self, batch: Batch) -> Batch:
+        bounds, keys, state, shared = batch
+        rest = log_sum(state, self.axes)
+        stored = less(state, np.expand_dims(rest, self.axes))
+        return Batch(bounds, np.vstack([keys, np.arange(len(bounds))]), rest, (*shared, stored))
+
+
+class _Restore(NamedTuple):
+    """Brings back the axes that were set aside last, and sums out those that are done with."""
+
+    axes: tuple[int, ...]
+    key: int
+    closed: tuple[int, ...]
+
+    def __call__(self, batch: Batch) -> Batch:
+        bounds, keys, state, shared = batch
+        state = np.expand_dims(state, self.axes) + shared[-1].take(keys[self.key], -1)
+        return Batch(bounds, np.delete(keys, self.key, 0), log_sum(state, self.closed), shared[:-1])
 
 
 class _Visit(NamedTuple):
-    """One step of the search. The state has an axis for each summed variable that is still open."""
-
+    moves: list[_SetAside | _Restore]
     options: int
     """1 for a summed variable, which joins the state's axes."""
     lookups: list[tuple[list[int], Floats]]
-    """The rows of the keys that index a residual's last axes, and that residual."""
+    """The keys that index a residual's last axes, and that residual."""
     closed: tuple[int, ...]
-    """The axes that no later step needs."""
-    keys: list[int]
-    """The rows that a later step needs. The step's own pick is the last row."""
+    """The axes to sum out afterwards."""
+    kept: list[int]
+    """The keys to keep. The step's own pick is the last."""
     cells: int
 
 
 class TableSpace:
-    """The state is the log of a distribution: the shares of the bound, by the open variables."""
-
     def __init__(
-        self,
-        tables: Sequence[Table],
-        order: Order,
-        sizes: Mapping[int, int],
-        maximised: Collection[int],
-        may_split: bool,
+        self, eliminated: Eliminated, sizes: Mapping[int, int], maximised: Collection[int]
     ) -> None:
-        self._sizes, self._maximised = sizes, maximised
-        most_bits = _affordable_bits(order)
-        if max(order.bits, default=0) > most_bits - 1e-9 and not may_split:
-            raise TooWide
-        self._bound = 0.0
-        with np.errstate(all="ignore"):
-            residuals = self._eliminate(tables, order.variables, 2**most_bits)
+        self._bound, residuals = eliminated
+        self._maximised = maximised
         self.variables = _visiting_order(residuals)
-        self._visits = list(self._plan(residuals))
-        if any(visit.cells > _MOST_STATE_CELLS for visit in self._visits):
-            raise TooWide
-
-    def _eliminate(
-        self, tables: Sequence[Table], order: Sequence[int], most_cells: int
-    ) -> dict[int, list[Table]]:
-        """The residuals of the maximised variables, and of the summed ones that those depend on."""
-        turn = {variable: place for place, variable in enumerate(order)}.__getitem__
-        buckets: dict[int, list[Table]] = defaultdict(list)
-        residuals: dict[int, list[Table]] = {}
-        needed: set[int] = set()
-
-        def file(table: Table) -> None:
-            if table.scope:
-                buckets[min(table.scope, key=turn)].append(table)
-            else:
-                self._bound += float(table.values)
-
-        for table in tables:
-            file(table)
-        for variable in order:
-            job.checkpoint()
-            groups = self._groups(buckets.pop(variable), most_cells)
-            sums = [_added(group, turn) for group in groups]
-            for scope, values in _balanced(sums) if len(sums) > 1 else sums:
-                maximised = variable in self._maximised
-                message = values.max(axis=0) if maximised else log_sum(values, (0,))
-                file(Table(scope[1:], message))
-                if maximised or variable in needed:
-                    residuals.setdefault(variable, []).append(Table(scope, _less(values, message)))
-                    needed.update(scope)
-        return residuals
-
-    def _groups(self, tables: list[Table], most_cells: int) -> list[list[Table]]:
-        """A bucket, split into mini-buckets if its table would be too large."""
-        groups: list[tuple[set[int], list[Table]]] = []
-        for table in sorted(tables, key=lambda table: -table.values.size):
-            for scope, members in groups:
-                if (
-                    scope.issuperset(table.scope)
-                    or self._cells({*scope, *table.scope}) <= most_cells
-                ):
-                    scope.update(table.scope)
-                    members.append(table)
-                    break
-            else:
-                groups.append((set(table.scope), [table]))
-        return [members for _, members in groups]
-
-    def _cells(self, variables: Collection[int]) -> int:
-        return math.prod(map(self._sizes.__getitem__, variables))
-
-    def _plan(self, residuals: dict[int, list[Table]]) -> Iterator[_Visit]:
-        last_use = {v: user for user in self.variables for t in residuals[user] for v in t.scope}
-        axes: list[int] = []
-        keys: list[int] = []
-        for variable in self.variables:
-            maximised = variable in self._maximised
-            axes += [variable] * (not maximised)
-            lookups = []
-            for table in residuals.pop(variable):
-                rows = [row for row, key in enumerate(keys) if key in table.scope]
-                values = table.over([*axes, *[variable] * maximised, *map(keys.__getitem__, rows)])
-                lookups.append((rows, values if maximised else np.expand_dims(values, len(axes))))
-            options = self._sizes[variable] if maximised else 1
-            keys.append(variable)
-            rows = [
-                row
-                for row, key in enumerate(keys)
-                if key in self._maximised and last_use[key] != variable
-            ]
-            closed = tuple(axis for axis, v in enumerate(axes) if last_use[v] == variable)
-            cells = options * (self._cells(axes) + len(keys))
-            yield _Visit(options, lookups, closed, rows, cells)
-            axes = [v for v in axes if last_use[v] != variable]
-            keys = [keys[row] for row in rows]
+        planner = _Planner(self.variables, residuals, sizes, maximised)
+        self._visits = [planner.visit(step, residuals[v]) for step, v in enumerate(self.variables)]
 
     def start(self) -> Batch:
         return Batch(np.array([self._bound]), np.zeros((0, 1), np.intp), np.zeros(1))
@@ -190,18 +97,20 @@ class TableSpace:
         return self._visits[step].cells
 
     def extend(self, step: int, batch: Batch) -> Batch:
-        options, lookups, closed, kept, _ = self._visits[step]
-        is_new_axis = self.variables[step] not in self._maximised
-        state = batch.state[..., None, None, :] if is_new_axis else batch.state[..., None, :]
+        moves, options, lookups, closed, kept, _ = self._visits[step]
+        for move in moves:
+            batch = move(batch)
+        state = batch.state[..., None, :]
+        if self.variables[step] not in self._maximised:
+            state = state[..., None, :]
         for rows, values in lookups:
             state = state + (values[..., *batch.keys[rows]] if rows else values[..., None])
-        state = totals = log_sum(state, closed).reshape(*_open_shape(state, closed), -1)
-        if state.ndim > 1:
-            totals = log_sum(state, tuple(range(state.ndim - 1)))
+        state = log_sum(state.reshape(*state.shape[:-2], -1), closed)
+        totals = log_sum(state, tuple(range(state.ndim - 1)))
         keys = np.empty((len(batch.keys) + 1, options, len(batch.bounds)), np.intp)
         keys[:-1], keys[-1] = batch.keys[:, None], np.arange(options)[:, None]
         bounds = (batch.bounds + totals.reshape(options, -1)).ravel()
-        return Batch(bounds, keys.reshape(len(keys), -1)[kept], _less(state, totals))
+        return Batch(bounds, keys.reshape(len(keys), -1)[kept], less(state, totals), batch.shared)
 
     def beats(self, step: int, batch: Batch, rivals: Indices, others: Indices) -> NDArray[np.bool_]:
         scores = batch.state.reshape(-1, len(batch.bounds)) + batch.bounds
@@ -209,51 +118,86 @@ class TableSpace:
         return np.asarray((scores[:, rivals] >= scores[:, others] - margin).all(axis=0))
 
 
-def _affordable_bits(order: Order) -> int:
-    """How large the tables may be, base 2, for all of them to fit."""
-    bits = _MOST_BITS
-    if order.cells() > 1 << 16:
-        most_cells = min(_MOST_CELLS, job.memory_limit() // _BYTES_PER_CELL)
-        while bits > 8 and order.cells(bits) > most_cells:
-            bits -= 1
-    return bits
+class _Planner:
+    """Follows the state's axes and the keys through the search."""
+
+    def __init__(
+        self,
+        variables: Sequence[int],
+        residuals: Mapping[int, list[Table]],
+        sizes: Mapping[int, int],
+        maximised: Collection[int],
+    ) -> None:
+        self._variables, self._sizes, self._maximised = variables, sizes, maximised
+        self._last_use = {
+            other: step
+            for step, variable in enumerate(variables)
+            for table in residuals[variable]
+            for other in table.scope
+        }
+        self._axes: list[int] = []
+        self._keys: list[int | None] = []  # None points to what was set aside
+        self._aside: list[tuple[list[int], set[int]]] = []  # the axes before, and those that stayed
+
+    def visit(self, step: int, residuals: list[Table]) -> _Visit:
+        variable = self._variables[step]
+        needed = {v for table in residuals for v in table.scope[1:] if v not in self._maximised}
+        moves: list[_SetAside | _Restore] = []
+        cells = self._cells()
+        while not needed.issubset(self._axes):
+            cells = max(cells, self._cells(self._aside[-1][0]))
+            moves.append(self._restore(step))
+        if self._cells() * self._sizes[variable] > _ROOMY_CELLS and len(needed) < len(self._axes):
+            moves.append(self._set_aside(needed))
+
+        is_picked = variable in self._maximised
+        self._axes += [] if is_picked else [variable]
+        lookups = []
+        for table in residuals:
+            keys = {
+                key: row
+                for row, key in enumerate(self._keys)
+                if key is not None and key in table.scope
+            }
+            values = table.over([*self._axes, *[variable] * is_picked, *keys])
+            values = values if is_picked else np.expand_dims(values, len(self._axes))
+            lookups.append((list(keys.values()), values))
+        options = self._sizes[variable] if is_picked else 1
+        cells = max(cells, options * (self._cells() + len(self._keys)))
+        self._keys.append(variable)
+        kept = [
+            row
+            for row, key in enumerate(self._keys)
+            if key is None or (key in self._maximised and self._last_use[key] > step)
+        ]
+        self._keys = [self._keys[row] for row in kept]
+        return _Visit(moves, options, lookups, self._close(step + 1), kept, cells)
+
+    def _cells(self, axes: list[int] | None = None) -> int:
+        return math.prod(map(self._sizes.__getitem__, axes or self._axes))
+
+    def _set_aside(self, staying: set[int]) -> _SetAside:
+        before = self._axes
+        self._aside.append((before, staying))
+        self._axes = [variable for variable in before if variable in staying]
+        self._keys.append(None)
+        return _SetAside(_places_outside(before, staying))
+
+    def _restore(self, step: int) -> _Restore:
+        self._axes, stayed = self._aside.pop()
+        key = max(row for row, key in enumerate(self._keys) if key is None)
+        del self._keys[key]
+        return _Restore(_places_outside(self._axes, stayed), key, self._close(step))
+
+    def _close(self, step: int) -> tuple[int, ...]:
+        """Drop the axes that neither this step, a later one nor a stored distribution needs."""
+        before, pinned = self._axes, self._aside[-1][1] if self._aside else ()
+        self._axes = [v for v in before if v in pinned or self._last_use[v] >= step]
+        return _places_outside(before, self._axes)
 
 
-def _open_shape(state: Floats, closed: tuple[int, ...]) -> list[int]:
-    return [size for axis, size in enumerate(state.shape[:-2]) if axis not in closed]
-
-
-def log_sum(logs: Floats, axes: tuple[int, ...]) -> Floats:
-    """The log of the sum of the exponentials."""
-    if not axes:
-        return logs
-    if logs.size <= 256:
-        return np.asarray(np.logaddexp.reduce(logs, axis=axes))
-    peaks = logs.max(axis=axes, keepdims=True)
-    shares = _less(logs, peaks)
-    with np.errstate(divide="ignore"):
-        return np.asarray(np.log(np.exp(shares, out=shares).sum(axis=axes)) + peaks.squeeze(axes))
-
-
-def _less(values: Floats, totals: Floats) -> Floats:
-    """Where a total is minus infinity, the values are too, and they stay so."""
-    return values - np.maximum(totals, -np.finfo(float).max)
-
-
-def _added(tables: list[Table], turn: Callable[[int], int]) -> Table:
-    """The sum of some tables, with its variables in the order in which they go."""
-    scope = tuple(sorted({variable for table in tables for variable in table.scope}, key=turn))
-    return Table(scope, reduce(np.add, [table.over(scope) for table in reversed(tables)]))
-
-
-def _balanced(tables: list[Table]) -> list[Table]:
-    """Shift value between mini-buckets until they agree on their variable: a tighter bound."""
-    peaks = [values.reshape(len(values), -1).max(axis=1) for _, values in tables]
-    mean = np.mean(peaks, axis=0)
-    return [
-        Table(scope, (_less(values.T, peak) + mean).T)
-        for (scope, values), peak in zip(tables, peaks, strict=True)
-    ]
+def _places_outside(axes: list[int], inside: Collection[int]) -> tuple[int, ...]:
+    return tuple(place for place, variable in enumerate(axes) if variable not in inside)
 
 
 def _visiting_order(residuals: dict[int, list[Table]]) -> list[int]:
