@@ -87,7 +87,8 @@ def figure(picture: Picture, title: str, caption: str) -> str:
 
 def failures(stops: Sequence[Failure]) -> str:
     items = (
-        f"<li>{f'Line {line}: ' if line else ''}{code(goal)} {escape(reason)}.{failures(causes)}</li>"
+        f"<li>{f'Line {line}: ' if line else ''}{code(goal)} {escape(reason)}."
+        f"{failures(causes)}</li>"
         for line, goal, reason, causes in stops
     )
     return f'<ul class="failures">{"".join(items)}</ul>' if stops else ""

@@ -102,11 +102,12 @@ without_true([Goal|All], Goals) :-
 %   As answers/4, but fails if that is too much work or an error. Taken out of its clause, a
 %   goal may be either: a cut may have guarded it, or only its list's length have been needed.
 bounded_answers(Goal, scope(Module, Inferences), At, Answers) :-
-    catch(call_with_inference_limit(answers(Goal, Module, At, Answers), Inferences, Result),
+    catch(call_with_inference_limit(answers(Goal, Module, At, Found), Inferences, Result),
           error(_, _),
           fail),
     !,
-    Result \== inference_limit_exceeded.
+    Result \== inference_limit_exceeded,
+    keysort(Found, Answers).            % a table's order differs from run to run
 
 %!  goal_text(+Goal, +Names, -Text) is det.
 goal_text(Goal, Names, Text) :-
