@@ -155,6 +155,12 @@ def test_errors_name_their_cause_and_line(clause, words):
     assert raised.value.position.line == 2
 
 
+def test_the_parents_may_be_private_to_a_module(model_file):
+    model_file(":- module(inner, [c/0]). 0.4::p. c ~ logistic(100*p - 50).", "inner.pl")
+    program = Program.from_file(model_file(":- use_module(inner). p. query(c)."))
+    assert program.marginals()["c"] == pytest.approx(0.4)
+
+
 def test_a_cycle_through_a_logistic_is_refused():
     with pytest.raises(NegativeCycleError):
         Program("a ~ logistic(2*b). b ~ logistic(2*a).").probability("a")

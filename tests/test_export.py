@@ -105,6 +105,7 @@ def test_the_source_reads_like_the_model():
         "0.3::a-b. 0.2::(+). 'x y'(\"s\", 'q\\'\\n') :- a-b, \\+ (+). query('x y'(_,_)).",
         "0.3::c. a :- \\+b, c. b :- \\+a, z. 0.0::z. query(a).",
         "0.5::f(1). 0.5::f(2). n(N) :- findall(X, f(X), L), length(L, N). query(n(_)).",
+        "0.5::p((a, b; c), [x, (y; ';,')]). query(p(_, _)).",
         "0.5::m:a. m:b. query(m:a). query(m:b).",
         "0.4::r. c ~ logistic(1 - 2*r). d ~ tree(if(c, 0.1, 0.7)). query(d). evidence(c).",
     ],
@@ -113,6 +114,10 @@ def test_odd_programs_round_trip(model):
     program = Program(model)
     again = Program(program.ground()).marginals()
     assert [*again.values()] == close([*program.marginals().values()])
+
+
+def test_alternatives_in_arguments_are_bracketed_for_problog():
+    assert Program("0.5::p((a; b), 'c;').").ground("p(_,_)").startswith("0.5::p((a; b),'c;').")
 
 
 @pytest.mark.parametrize("name", ["smokers", "network"])

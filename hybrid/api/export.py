@@ -77,7 +77,8 @@ class Export(ProgramBase):
         try:
             grounding = self._ground(goals, evidence, params, names=True)
         except ModelError as error:
-            hint = "the model has no query, so every uncertain predicate was asked; add query/1"
+            cause = "the model has no query, so every uncertain predicate was asked"
+            hint = "; ".join(filter(None, [cause, error.hint]))
             raise type(error)(error.message, error.positions, hint) from None
         answers = tuple(query for query in grounding.queries if query.literal != FALSE)
         return replace(grounding, queries=answers)

@@ -10,6 +10,7 @@ from hybrid.ground.program import Atom, Literal
 
 _NAME = r"[^\W\d]\w*|'(?:[^'\\]|\\.)*'"
 _PLAIN = re.compile(rf"({_NAME})(\(.*\))?")
+_TOKEN = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|.""")
 _DECLARATIONS = {"query", "evidence"}
 _BUILTINS = {
     *[
@@ -68,7 +69,7 @@ def source(listing: Listing) -> Iterator[str]:
     for declaration, roots in (("query", listing.queries), ("evidence", listing.evidence)):
         for literal in roots:
             meant = listing.names[abs(literal)]
-            remark = "" if meant in names[abs(literal)] else f"  % {meant}"
+            remark = "" if _definable(listing, abs(literal)) else f"  % {meant}"
             yield f"{declaration}({text(literal)}).{remark}\n"
 
 
@@ -91,7 +92,23 @@ def _definable(listing: Listing, atom: Atom) -> str | None:
         is_builtin = goal.name in (_BUILTINS if goal.args else ("true", "fail", "false"))
         if is_builtin or (is_operator and goal.name != ":"):
             return None
+    text = _bracket_alternatives(text) if ";" in text else text
     return text if plain else f"({text})"
+
+
+def _bracket_alternatives(text: str) -> str:
+    """ProbLog prints `p(a; b)`, but reads only `p((a; b))`."""
+    arguments: list[list[str]] = [[], []]  # the tokens of the one that is open at each depth
+    for token in _TOKEN.findall(text):
+        if token in ",|)]}":
+            inner = arguments.pop()
+            closed = f"({''.join(inner)})" if ";" in inner else "".join(inner)
+            arguments[-1].append(closed + token)
+        else:
+            arguments[-1].append(token)
+        if token in "([{,|":
+            arguments.append([])
+    return "".join(token for tokens in arguments for token in tokens)
 
 
 def graph(listing: Listing) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """Rewrites positive cycles away. Atoms keep their numbers and their meaning; helpers are added."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from heapq import heapify, heappop, heappush
 
 from hybrid.errors import LimitError
@@ -12,15 +12,19 @@ from hybrid.job import checkpoint
 MAX_NEW_RULES = 2_000_000
 
 
-def without_cycles(rules: Sequence[Dnf], roots: Iterable[Literal]) -> list[Dnf]:
+def without_cycles(rules: Sequence[Dnf], roots: Collection[Literal]) -> list[Dnf]:
     """Rules that mean the same for all that the roots reach. No cycle may go through negation."""
     breaker = _Breaker(rules)
-    for component in components(rules, roots):
+    wanted = set(map(abs, roots))
+    for component in reversed(list(components(rules, roots))):
+        exits = wanted.intersection(component)
+        for atom in component:
+            wanted.update(body_atoms(rules[atom]))
         if is_cyclic(rules, component):
             members = set(component)
             needs = (members.intersection(body) for atom in component for body in rules[atom])
             if all(len(needed) <= 1 for needed in needs):
-                breaker.eliminate(component)
+                breaker.eliminate(component, last=exits if len(exits) == 1 else ())
             else:
                 breaker.unroll(component)
     return breaker.rules
@@ -30,11 +34,13 @@ class _Breaker:
     def __init__(self, rules: Sequence[Dnf]) -> None:
         self.rules = list(rules)
         self._new_rules = 0
+        self._helpers: dict[frozenset[frozenset[Literal]], Atom] = {}
 
-    def eliminate(self, component: list[Atom]) -> None:
+    def eliminate(self, component: list[Atom], last: Collection[Atom]) -> None:
         """Gaussian elimination, for bodies with one member at most; fewest neighbours first.
 
-        An eliminated atom is put in terms of the remaining ones, which no longer use it.
+        An eliminated atom is put in terms of the remaining ones, which no longer use it. So if the
+        one atom that is wanted goes `last`, it needs none of the others.
         """
         # guards[head][member] are the bodies under which member implies head; 0 stands for none.
         guards: dict[Atom, dict[Atom, list[Body]]] = {atom: defaultdict(list) for atom in component}
@@ -52,10 +58,10 @@ class _Breaker:
             for body in self.rules[head]:
                 member = next((literal for literal in body if literal in guards), 0)
                 link(head, member, tuple(literal for literal in body if literal != member))
-        queue = [(fill(atom), atom) for atom in component]
+        queue = [(atom in last, fill(atom), atom) for atom in component]
         heapify(queue)
         while queue:
-            cost, atom = heappop(queue)
+            _, cost, atom = heappop(queue)
             if atom not in guards or cost != fill(atom):
                 continue
             self._spend(cost)
@@ -68,7 +74,7 @@ class _Breaker:
                 for member, guard in own.items():
                     link(head, member, guard + step)
             for neighbour in users.pop(atom).union(own) - {0}:
-                heappush(queue, (fill(neighbour), neighbour))
+                heappush(queue, (neighbour in last, fill(neighbour), neighbour))
 
     def unroll(self, component: list[Atom]) -> None:
         """Copy the rules for each round of the iteration to the least model.
@@ -103,8 +109,17 @@ class _Breaker:
         return dnf[0] if len(dnf) == len(dnf[0]) == 1 else (self._helper(dnf),)
 
     def _helper(self, dnf: Dnf) -> Atom:
-        self.rules.append(dnf)
-        return len(self.rules) - 1
+        """Equal helpers are shared: an undirected graph has each of them twice."""
+        key = frozenset(frozenset(map(self._meaning, body)) for body in dnf)
+        if key not in self._helpers:
+            self._helpers[key] = len(self.rules)
+            self.rules.append(dnf)
+        return self._helpers[key]
+
+    def _meaning(self, literal: Literal) -> Literal:
+        """What a literal is another name for, if it is one."""
+        dnf = self.rules[literal] if literal > 0 else ()
+        return dnf[0][0] if len(dnf) == 1 and len(dnf[0]) == 1 else literal
 
     def _spend(self, rules: int) -> None:
         checkpoint()

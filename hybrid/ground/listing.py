@@ -49,8 +49,13 @@ class Listing:
         return ("\\+" if literal < 0 else "") + self.names[abs(literal)]
 
 
-def listing(grounding: Grounding, *, break_cycles: bool = False) -> Listing:
-    """Raises `NegativeCycle` if the program has one that matters."""
+def listing(
+    grounding: Grounding, *, break_cycles: bool = False, keep_names: bool = False
+) -> Listing:
+    """Breaking cycles may leave named atoms unused; `keep_names` keeps them.
+
+    Raises `NegativeCycle` if the program has one that matters.
+    """
     namer = _Namer(grounding)
     queries = list(dict.fromkeys(map(namer.literal, grounding.queries)))
     evidence = list(dict.fromkeys(map(namer.literal, grounding.evidence)))
@@ -60,8 +65,9 @@ def listing(grounding: Grounding, *, break_cycles: bool = False) -> Listing:
     atoms = _in_order(rules, roots)
     names = namer.names(atoms)
     if break_cycles:
-        rules = without_cycles(rules, roots)
-        atoms = _in_order(rules, filter(names.__contains__, atoms))
+        wanted = [atom for atom in atoms if atom in names] if keep_names else roots
+        rules = without_cycles(rules, wanted)
+        atoms = _in_order(rules, wanted)
     clauses, inlined = _clauses(replace(program, rules=tuple(rules)), atoms)
     kept = [atom for atom in atoms if atom not in inlined]
     return Listing(kept, clauses, names, queries, evidence, namer.goals)

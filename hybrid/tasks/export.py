@@ -19,10 +19,10 @@ MAX_DRAWN = 5000
 """Literals in a picture. Graphviz needs minutes for more."""
 
 
-def relevant_clauses(grounding: Grounding, break_cycles: bool) -> Listing:
+def relevant_clauses(grounding: Grounding, break_cycles: bool, keep_names: bool = False) -> Listing:
     """The grounding must have names."""
     with stage("listing") as sizes, naming_cycles(grounding):
-        found = listing(grounding, break_cycles=break_cycles)
+        found = listing(grounding, break_cycles=break_cycles, keep_names=keep_names)
         sizes.append(f"{len(found.clauses):,} clauses")
     return found
 
@@ -71,8 +71,8 @@ class BayesianNetwork(Network):
         return f"<BayesianNetwork of {len(self.nodes):,} nodes>"
 
 
-def bayesian_network(grounding: Grounding) -> BayesianNetwork:
-    found = relevant_clauses(grounding, break_cycles=True)
+def bayesian_network(grounding: Grounding, keep_names: bool = False) -> BayesianNetwork:
+    found = relevant_clauses(grounding, break_cycles=True, keep_names=keep_names)
     with stage("network") as sizes:
         built = network(found)
         sizes.append(f"{len(built.nodes):,} nodes")

@@ -87,7 +87,7 @@ def possible_worlds(grounding: Grounding) -> Worlds:
     if len(atoms) > MAX_ATOMS:
         message = f"the model has {len(atoms):,} atoms, and the limit for a table is {MAX_ATOMS}"
         raise LimitError(message, hint=_HINT)
-    network = bayesian_network(grounding)
+    network = bayesian_network(grounding, keep_names=True)
     with stage("worlds") as sizes:
         table = _enumerate(network)
         sizes.append(f"{len(table.logs):,} worlds")

@@ -124,6 +124,11 @@ renamed_goal(Map, Goal, New) :-
     renamed(Map, 0, Goal, New).
 
 % Mode is the number of arguments that Closure lacks, or something else if it is just data.
+renamed(Map, _, Goal, '$logistic'(Instance, NewTerms, Label)) :-
+    subsumes_term('$logistic'(_, _, _), Goal),
+    !,
+    Goal = '$logistic'(Instance, Terms, Label),
+    maplist(renamed_parent(Map), Terms, NewTerms).
 renamed(Map, Mode, Qualified, Library:New) :-
     subsumes_term(_:_, Qualified),
     Qualified = Library:Closure,
@@ -151,6 +156,9 @@ renamed(Map, Mode, Closure, New) :-
         )
     ;   New = Closure
     ).
+
+renamed_parent(Map, term(Weight, Factor, Parent), term(Weight, Factor, New)) :-
+    renamed_goal(Map, Parent, New).
 
 has_name(Name, Head-_) :-
     functor(Head, Name, _).
