@@ -64,7 +64,7 @@ def test_gradients_agree_with_finite_differences(compiled, evidence):
         assert gradient[head] == pytest.approx((there - here) / 1e-7, abs=1e-4)
 
 
-@pytest.mark.parametrize("evidence", [{}, {"wind": [False, True, None]}])
+@pytest.mark.parametrize("evidence", [{}, {"wet": [True, False, None]}])
 def test_the_gradient_of_a_weighted_sum(compiled, evidence):
     at = {"rain": np.array([0.3, 0.0, 0.6]), "level(high)": 0.5}
     factors = {query: np.array([n - 1.5, n % 2, 0]) for n, query in enumerate(compiled.queries)}

@@ -20,7 +20,7 @@ test(own_clauses, [setup(assertz(test_learning:coin(a))),
     Examples = [[cloudy, rain, heads(a)], [cloudy, \+ rain], [cloudy, rain], [\+ cloudy]],
     lfi(test_learning:Examples, Weights, [steps(Steps), log_likelihood(Score)]),
     Weights = [Cloudy::cloudy, Rain::rain, Heads::heads(a)],
-    maplist(near, [3/4, 2/3, 1, log(1/16)], [Cloudy, Rain, Heads, Score]),
+    maplist(near, [3/4, 2/3, 1, log(1/64)], [Cloudy, Rain, Heads, Score]),
     Steps == 1.
 
 test(untouched_and_prior, Heads =@= [rain, heads(_)]) :-
