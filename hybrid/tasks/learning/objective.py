@@ -1,6 +1,6 @@
 """The log-likelihood as a function of the vector of parameters: its value, slope and EM step."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -45,6 +45,7 @@ class Objective:
         self._split = len(self._shares.groups)
         self.weights: Indices = np.concatenate([self._shares.weights, self._logistics.weights])
         """The number of the weight that each parameter stands for, or `NO_HEAD`."""
+        self.is_share = np.arange(len(self.weights)) < self._split
         written = [None if n == NO_HEAD else weights[n].start for n in self.weights.tolist()]
         self._written = np.array(written, float)
 
@@ -76,6 +77,19 @@ class Objective:
     def moved(self, vector: Floats, step: Floats) -> Floats:
         shares = self._normalised(vector[: self._split] * np.exp(step[: self._split]))
         return np.concatenate([shares, (vector + step)[self._split :]])
+
+    def guess(self, point: Point, slope: Floats) -> Floats:
+        """The step that would level this slope, if the parameters were independent."""
+        step = slope * point.reach
+        step[: self._split] = np.log1p(step[: self._split].clip(min=np.finfo(float).eps - 1))
+        return step
+
+    def revived(self, point: Point) -> Iterator[Floats]:
+        """Vectors with more for the tiny shares that are growing: their own gains go unnoticed."""
+        growing = self.is_share & (point.vector > 0) & (point.slope * point.reach > 0.01)
+        for floor in (1e-3, 1e-6):
+            if (raised := growing & (point.vector < floor / 100)).any():
+                yield self.moved(np.where(raised, floor, point.vector), np.zeros(len(raised)))
 
     def step_between(self, old: Floats, new: Floats) -> Floats:
         step = new - old
