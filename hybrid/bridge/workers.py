@@ -6,8 +6,11 @@ many levels needs.
 """
 
 import contextvars
+import math
 import queue
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from hybrid.bridge import prolog
@@ -15,6 +18,7 @@ from hybrid.errors import LimitError, TimeLimitError
 from hybrid.job import Job, current_job, start_thread
 
 STACK_BYTES = 1 << 30  # address space: only what is used takes memory
+WAKE_SECONDS = 0.1
 INEXACT_HINT = "`hybrid bounds` and `hybrid sample --estimate` can answer harder models"
 
 _idle: list["_Worker"] = []
@@ -25,6 +29,14 @@ class _Worker:
         self.inbox: queue.SimpleQueue[Callable[[], Any] | None] = queue.SimpleQueue()
         self.outbox: queue.SimpleQueue[tuple[Any, BaseException | None]] = queue.SimpleQueue()
         start_thread(self._serve, STACK_BYTES)
+
+    def reply(self, timeout: float | None) -> tuple[Any, BaseException | None]:
+        """Wait in short spells, since Ctrl-C does not always wake the main thread."""
+        deadline = time.monotonic() + (math.inf if timeout is None else timeout)
+        while (left := deadline - time.monotonic()) > WAKE_SECONDS:
+            with suppress(queue.Empty):
+                return self.outbox.get(timeout=WAKE_SECONDS)
+        return self.outbox.get(timeout=max(0, left))
 
     def _serve(self) -> None:
         while work := self.inbox.get():
@@ -52,7 +64,7 @@ def run_job[T](work: Callable[[], T], job: Job, timeout: float | None = None) ->
         worker = _Worker()
     try:
         worker.inbox.put(lambda: context.run(work))
-        result, error = worker.outbox.get(timeout=timeout)
+        result, error = worker.reply(timeout)
     except BaseException as reason:
         # The worker is retired, so that a late interrupt cannot hit another job.
         job.cancel()
