@@ -32,9 +32,9 @@ def rows(scratch: Path, seed: int) -> Iterator[Row]:
 
 def ground_programs(scratch: Path, seed: int) -> Iterator[Row]:
     for family, size, flags in [
-        ("mesh", 4, ["--break-cycles"]),
-        ("dice", 40, []),
-        ("kb", 20_000, []),
+        ("mesh", 5, ["--break-cycles"]),
+        ("dice", 60, []),
+        ("kb", 50_000, []),
     ]:
         model = save_workload(scratch, family, size, seed)
         ours, theirs = hybrid("ground", model, *flags), problog("ground", model, *flags)

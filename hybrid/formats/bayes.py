@@ -8,6 +8,7 @@ from hybrid.formats.graphviz import attributes
 from hybrid.formats.mirroring import mirrored
 from hybrid.ground.bayes import TRUTH_VALUES, Network, Node, Row, combinations, unused
 
+_NOT_IN_A_WORD = re.compile(r"\W", re.ASCII)
 _HUGIN_WORDS = {
     *["net", "node", "potential", "data", "states", "label", "class", "instance", "temporal"],
     *["discrete", "continuous", "decision", "utility", "function", "normal"],
@@ -104,10 +105,9 @@ WRITERS: Mapping[str, Callable[[Network], Iterator[str]]] = {
 
 def identifiers(network: Network) -> list[str]:
     """The nodes' names in ASCII letters, digits and underscores. Those that are so keep theirs."""
-    names = [node.name for node in network.nodes]
-    plain = {name for name in names if name == _identifier(name)} - _HUGIN_WORDS
-    taken = set(plain)
-    return [name if name in plain else unused(_identifier(name), taken) for name in names]
+    spellings = {node.name: _identifier(node.name) for node in network.nodes}
+    taken = {name for name, spelt in spellings.items() if name == spelt}
+    return [name if name == spelt else unused(spelt, taken) for name, spelt in spellings.items()]
 
 
 def _identifier(name: str) -> str:
@@ -116,10 +116,12 @@ def _identifier(name: str) -> str:
 
 
 def _word(text: str) -> str:
-    return re.sub(r"\W", "_", text, flags=re.ASCII)
+    return _NOT_IN_A_WORD.sub("_", text)
 
 
-def _state_names(states: Iterable[str]) -> list[str]:
+def _state_names(states: Sequence[str]) -> Sequence[str]:
+    if states is TRUTH_VALUES:
+        return states
     taken: set[str] = set()
     return [unused(_word(state), taken) for state in states]
 

@@ -1,12 +1,12 @@
 """A ground program as ProbLog source, as a graph, and by number."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import count
 
 from hybrid.formats.graphviz import attributes
 from hybrid.ground.listing import Clause, Listing
-from hybrid.ground.program import Atom, Literal
+from hybrid.ground.program import Atom
 
 _NAME = r"[^\W\d]\w*|'(?:[^'\\]|\\.)*'"
 _PLAIN = re.compile(rf"({_NAME})(\(.*\))?")
@@ -57,15 +57,15 @@ _BUILTINS = {
 def source(listing: Listing) -> Iterator[str]:
     """A model that has the same answers."""
     names = _source_names(listing)
-
-    def text(literal: Literal) -> str:
-        return names[literal] if literal > 0 else f"\\+{names[-literal]}"
-
+    text = (names | {-atom: f"\\+{name}" for atom, name in names.items()}).__getitem__
+    defined: set[Atom] = set()
     for heads, body, chances in listing.clauses:
-        head = "; ".join(f"{p!r}::{names[atom]}" for p, atom in zip(chances, heads, strict=False))
-        tail = f" :- {', '.join(map(text, body))}" if body else ""
-        yield f"{head or names[heads[0]]}{tail}.\n"
-    yield from (f"{names[atom]} :- fail.\n" for atom, own in listing.definitions.items() if not own)
+        defined.update(heads)
+        head = names[heads[0]]
+        if chances:
+            head = "; ".join(map("{!r}::{}".format, chances, map(text, heads)))
+        yield f"{head} :- {', '.join(map(text, body))}.\n" if body else f"{head}.\n"
+    yield from (f"{names[atom]} :- fail.\n" for atom in listing.atoms if atom not in defined)
     for declaration, roots in (("query", listing.queries), ("evidence", listing.evidence)):
         for literal in roots:
             meant = listing.names[abs(literal)]
@@ -73,7 +73,7 @@ def source(listing: Listing) -> Iterator[str]:
             yield f"{declaration}({text(literal)}).{remark}\n"
 
 
-def _source_names(listing: Listing) -> Mapping[Atom, str]:
+def _source_names(listing: Listing) -> dict[Atom, str]:
     taken = set(listing.names.values())
     helpers = (name for number in count(1) if (name := f"aux_{number}") not in taken)
     return {atom: _definable(listing, atom) or next(helpers) for atom in listing.atoms}

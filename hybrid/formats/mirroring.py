@@ -9,18 +9,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
 
-from hybrid.errors import LimitError
-from hybrid.ground.bayes import Network, Node, unused
+from hybrid.ground.bayes import Network, Node, check_cells, unused
 from hybrid.job import checkpoint
-
-MAX_CELLS = 20_000_000
-"""In one table."""
 
 
 def mirrored(network: Network) -> Network:
     """The nodes keep their places, and the copies follow them all."""
     nodes = list(network.nodes)
     taken = {node.name for node in nodes}
+    cells = 0
     for number, node in enumerate(network.nodes):
         checkpoint()
         sizes = {parent: len(nodes[parent].states) for parent in node.parents}
@@ -28,11 +25,8 @@ def mirrored(network: Network) -> Network:
             continue
         *sides, middle = sorted(sizes, key=sizes.__getitem__)
         side = math.prod(map(sizes.__getitem__, sides))
-        if side * len(node.table) * len(node.states) > MAX_CELLS:
-            raise LimitError(
-                f"in this format, the table of {node.name} passes the limit of {MAX_CELLS:,} cells",
-                hint="the hugin format needs no such table",
-            )
+        cells += side * len(node.table) * len(node.states)
+        check_cells(cells, "the hugin format needs smaller tables")
         copies = range(len(nodes), len(nodes) + len(sides))
         nodes += [_copy(nodes[parent], parent, taken) for parent in reversed(sides)]
         places = product(*(_offsets(sizes, part) for part in (sides, [middle], sides[::-1])))

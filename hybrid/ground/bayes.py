@@ -13,12 +13,15 @@ from dataclasses import dataclass
 from itertools import chain, product
 from typing import NamedTuple
 
+from hybrid.errors import LimitError
 from hybrid.ground.graph import strong_components
 from hybrid.ground.listing import Listing
 from hybrid.ground.program import Atom, Body, Literal
 from hybrid.job import checkpoint
 
 TRUTH_VALUES = ("0", "1")
+MAX_CELLS = 50_000_000
+"""In all the tables together."""
 _ROWS_PER_CLAUSE = 16
 _ROWS_IN_A_LINK = 32
 _LAST_ARGUMENT = re.compile(r"(.*[(,])([^(),]+)\)")
@@ -74,6 +77,7 @@ class _Builder:
         self.nodes: list[Node] = []
         self.states: dict[Atom, tuple[int, int]] = {}
         self._choice_nodes: dict[int, int] = {}
+        self._cells = 0
         self._taken = set(listing.names.values())
 
     def clauses_and_stem(self, atom: Atom) -> Iterable[Hashable]:
@@ -155,6 +159,7 @@ class _Builder:
             for row in self._rows(parents, tests):
                 if applies.setdefault(row, number) != number:
                     return False
+        self._spend(size * len(atoms))
         idle = len(applies) < size or any(each.chances and each.chances[-1] for each in clauses)
         rows = []
         for heads, _, chances in clauses:
@@ -230,11 +235,16 @@ class _Builder:
     def _either(self, causes: Sequence[_Cause], name: str | None = None) -> int:
         parents = tuple(dict.fromkeys(chain.from_iterable(cause.tests for cause in causes)))
         table = [(1.0, 0.0)] * self._size(parents)
+        self._spend(2 * len(table))
         for tests, chance, miss in causes:
             for row in self._rows(parents, tests):
                 false, true = table[row]
                 table[row] = false * miss, min(1.0, true + false * chance)
         return self._node(name or self._helper_name(), TRUTH_VALUES, parents, table)
+
+    def _spend(self, cells: int) -> None:
+        self._cells += cells
+        check_cells(self._cells)
 
     def _helper_name(self) -> str:
         return unused(f"c{len(self.nodes)}", self._taken)
@@ -259,6 +269,11 @@ def _connected(
     places = {atom: place for place, atom in enumerate(atoms)}
     groups = strong_components(atoms, lambda atom: iter(links[atom]))
     return [sorted(group, key=places.__getitem__) for group in groups]
+
+
+def check_cells(cells: int, hint: str = "ask fewer queries") -> None:
+    if cells > MAX_CELLS:
+        raise LimitError(f"the network's tables pass the limit of {MAX_CELLS:,} cells", hint=hint)
 
 
 def unused(name: str, taken: set[str]) -> str:

@@ -9,7 +9,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from hybrid.ground.acyclic import without_cycles
-from hybrid.ground.graph import components, negative_cycle
+from hybrid.ground.graph import components, is_cyclic, negative_cycle
 from hybrid.ground.grounding import Grounding, Root
 from hybrid.ground.program import FALSE, TRUE, Atom, Body, Dnf, GroundProgram, Literal
 from hybrid.ground.simplify import simplify
@@ -61,10 +61,18 @@ def listing(
     evidence = list(dict.fromkeys(map(namer.literal, grounding.evidence)))
     roots = [*queries, *evidence]
     program = replace(grounding.program, rules=tuple(namer.rules))
-    rules = [*map(_without_constants, _stratified(program, roots))]
-    atoms = _in_order(rules, roots)
+    rules: Sequence[Dnf] = program.rules
+    parts = list(components(rules, roots))
+    atoms = list(chain.from_iterable(parts))
+    cycles = [part for part in parts if is_cyclic(rules, part)]
+    if any(negative_cycle(rules.__getitem__, cycle) for cycle in cycles):
+        rules = _simplified(program, atoms)
+        atoms = _in_order(rules, roots)
+    if TRUE in atoms:
+        rules = [*map(_without_constants, rules)]
+        atoms = _in_order(rules, roots)
     names = namer.names(atoms)
-    if break_cycles:
+    if break_cycles and cycles:
         wanted = [atom for atom in atoms if atom in names] if keep_names else roots
         rules = without_cycles(rules, wanted)
         atoms = _in_order(rules, wanted)
@@ -115,13 +123,9 @@ class _Namer:
         return names
 
 
-def _stratified(program: GroundProgram, roots: Sequence[Literal]) -> Sequence[Dnf]:
-    """The rules as they were found, unless only simplifying frees them of a negative cycle."""
-    rules = program.rules
-    found = list(components(rules, roots))
-    if not any(negative_cycle(rules.__getitem__, component) for component in found):
-        return rules
-    derived = [atom for atom in chain.from_iterable(found) if atom not in program.outcomes]
+def _simplified(program: GroundProgram, atoms: Sequence[Atom]) -> Sequence[Dnf]:
+    """Rules that read less like the model, but are free of negative cycles that never matter."""
+    derived = [atom for atom in atoms if atom not in program.outcomes]
     simple, stands_for = simplify(program, derived)
     settled = list(simple.rules)
     for atom, literal in stands_for.items():
@@ -141,7 +145,7 @@ def _clauses(program: GroundProgram, atoms: Sequence[Atom]) -> tuple[list[Clause
     outcomes = program.outcomes
     used: dict[int, list[Atom]] = defaultdict(list)
     closes: dict[Atom, tuple[Atom, Body]] = {}  # the rule that an outcome is the last literal of
-    shared: set[int] = set()
+    elsewhere: set[Literal] = set()
     for atom in atoms:
         if atom in outcomes:
             used[outcomes[atom].choice].append(atom)
@@ -150,7 +154,8 @@ def _clauses(program: GroundProgram, atoms: Sequence[Atom]) -> tuple[list[Clause
             if body and body[-1] in outcomes and body[-1] not in closes:
                 rest = body[:-1]
                 closes[body[-1]] = atom, rest
-            shared.update(outcomes[abs(x)].choice for x in rest if abs(x) in outcomes)
+            elsewhere.update(rest)
+    shared = {outcomes[atom].choice for atom in outcomes.keys() & map(abs, elsewhere)}
 
     chosen: dict[int, Clause] = {}
     inlined: set[Atom] = set()
