@@ -19,8 +19,9 @@ from hybrid.engines.optimum import (
 )
 from hybrid.engines.optimum.assignment import best_values
 from hybrid.engines.optimum.ranking import ranked_worlds
+from hybrid.engines.optimum.search import Effort
 from hybrid.engines.optimum.strategy import best_strategy
-from hybrid.engines.optimum.utility import DecisionProblem, climb
+from hybrid.engines.optimum.utility import DecisionProblem
 from hybrid.ground.program import GroundProgram
 from tests.worlds import Builder, agrees, random_choice, random_evidence, random_problem, worlds
 
@@ -38,9 +39,10 @@ def engine(request, monkeypatch):
         monkeypatch.setattr(search, "_BATCH_CELLS", 40)
         monkeypatch.setattr(tables, "_ROOMY_CELLS", 4)
         monkeypatch.setattr(diagrams.DiagramSpace, "_columns", lambda _: 2)
-        monkeypatch.setattr(assignment, "FEW_QUERIES", 100)
+        monkeypatch.setattr(assignment, "_FIRST_TURN_CELLS", 4)
     if request.param == "cramped bdd":
         monkeypatch.setattr(assignment, "FEW_QUERIES", 0)
+        monkeypatch.setattr(assignment, "_DIAGRAM_BYTES_PER_CELL", 1 << 24)
         monkeypatch.setattr(strategy, "FEW_CASES", 0)
         monkeypatch.setattr(strategy, "MANY_CASES", 0)
     return "bdd" if request.param.endswith("bdd") else "auto"
@@ -144,10 +146,16 @@ def test_best_strategy_is_that_of_enumeration(engine):
         assert score == pytest.approx(max(scores.values())), seed
 
 
-def test_no_single_change_improves_a_local_optimum():
+@pytest.mark.parametrize("scored_by", ["engine", "tables"])
+def test_no_single_change_improves_a_local_optimum(scored_by, monkeypatch):
+    if scored_by == "engine":
+        monkeypatch.setattr(strategy, "FEW_CASES", 0)
+        monkeypatch.setattr(strategy, "MANY_CASES", 0)
+    else:
+        monkeypatch.setattr(elimination, "_MOST_BITS", 0)
     for seed in SEEDS:
         problem, scores = decision_case(seed)
-        score, picks = climb(problem, "auto")
+        score, picks = best_strategy(problem, "auto", prove=False)
         taken = tuple(map(picks.get, problem.decisions))
         assert score == pytest.approx(scores[taken]), seed
         for other, rival in scores.items():
@@ -168,7 +176,9 @@ def test_split_tables_still_give_the_best_sum(monkeypatch):
     monkeypatch.setattr(elimination, "_MOST_BITS", 3)
     for seed in range(20):
         given, sums = random_tables(np.random.default_rng(seed), 10, 0.6)
-        score, picks = search.best_of_each(tables.table_spaces(given, range(10), may_split=True))
+        score, picks = search.best_of_each(
+            tables.table_spaces(given, range(10), may_split=True), Effort()
+        )
         assert score == pytest.approx(sums.max()) == sums[tuple(map(picks.get, range(10)))]
 
 
@@ -179,5 +189,5 @@ def test_branching_sums_give_the_best_sum(engine):
         given, sums = random_tables(rng, 15, 0.06)
         maximised = sorted(rng.permutation(15)[:6].tolist())
         sums = np.logaddexp.reduce(sums, axis=tuple(set(range(15)).difference(maximised)))
-        score, picks = search.best_of_each(tables.table_spaces(given, maximised))
+        score, picks = search.best_of_each(tables.table_spaces(given, maximised), Effort())
         assert score == pytest.approx(sums.max()) == sums[tuple(map(picks.get, maximised))]

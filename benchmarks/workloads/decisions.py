@@ -41,7 +41,8 @@ def upkeep(n: int, rng: random.Random) -> Iterator[str]:
 def projects(n: int, rng: random.Random) -> Iterator[str]:
     """Which of n risky projects to fund, within a budget."""
     for i in range(1, n + 1):
-        yield f"?::fund({i}).\ncost({i},{rng.randint(1, 5)}).\n{chance(rng)}::pays({i}) :- fund({i})."
+        yield f"?::fund({i}).\ncost({i},{rng.randint(1, 5)})."
+        yield f"{chance(rng)}::pays({i}) :- fund({i})."
         yield f"utility(pays({i}),{rng.uniform(1, 20):.2f})."
     yield "affords(0,_).\naffords(I,B) :- I > 0, J is I-1, \\+fund(I), affords(J,B)."
     yield "affords(I,B) :- I > 0, cost(I,C), B >= C, J is I-1, R is B-C, fund(I), affords(J,R)."

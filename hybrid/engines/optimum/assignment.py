@@ -17,7 +17,7 @@ from hybrid.engines.optimum.elimination import TooWide
 from hybrid.engines.optimum.factors import query_tables
 from hybrid.engines.optimum.masses import MassSpace
 from hybrid.engines.optimum.parts import Part, Parts
-from hybrid.engines.optimum.search import best, best_of_each
+from hybrid.engines.optimum.search import Effort, OutOfPatience, best, best_of_each
 from hybrid.engines.optimum.stages import rescale, stages_of
 from hybrid.engines.optimum.tables import table_spaces
 from hybrid.engines.protocol import EngineName, Evidence, Problem
@@ -26,8 +26,8 @@ from hybrid.ground.program import FALSE, TRUE, Atom, GroundProgram, Literal
 
 FEW_QUERIES = 4
 """For up to this many, a diagram of their own is not worth building."""
-_SOME_QUERIES = 30
-_TRIAL_BYTES = 1 << 26
+_FIRST_TURN_CELLS = 1 << 24
+_DIAGRAM_BYTES_PER_CELL = 4
 _OFF_OR_ON = {1: 1.0, 0: 1.0}
 
 
@@ -80,26 +80,47 @@ def _pooled(
 def _best_in(
     part: Part, queries: list[Atom], suits_tables: bool, engine: EngineName, prove: bool
 ) -> Values:
-    if suits_tables:
-        with suppress(TooWide):
-            return _by_tables(part, queries, prove)
-    if len(queries) > FEW_QUERIES:
-        # With few enough queries for the last resort, a diagram gets only a short trial.
-        memory = _TRIAL_BYTES if len(queries) <= _SOME_QUERIES else job.memory_limit()
-        with suppress(LimitError), job.lower_memory_limit(memory):
-            return _by_diagram(part, queries, engine, prove)
-    score, picks = best_of_each([MassSpace(part.program, queries, part.evidence, engine)], prove)
+    """Nothing tells beforehand whose bounds will be tight, so two spaces take ever longer turns."""
+    effort = Effort(prove, _FIRST_TURN_CELLS)
+    diagram_may_fit = len(queries) > FEW_QUERIES
+    while True:
+        if not diagram_may_fit:
+            effort = Effort(prove)
+        if suits_tables:
+            try:
+                return _by_tables(part, queries, effort)
+            except TooWide:
+                suits_tables = False
+            except OutOfPatience:
+                pass
+        if diagram_may_fit:
+            memory = int(effort.cells * _DIAGRAM_BYTES_PER_CELL)
+            try:
+                with job.lower_memory_limit(memory):
+                    return _by_diagram(part, queries, engine, effort)
+            except LimitError:
+                diagram_may_fit = memory < job.memory_limit()
+            except OutOfPatience:
+                pass
+        if not suits_tables:
+            with suppress(OutOfPatience):
+                return _by_masses(part, queries, engine, effort)
+        effort = Effort(prove, 4 * effort.cells)
+
+
+def _by_masses(part: Part, queries: list[Atom], engine: EngineName, effort: Effort) -> Values:
+    score, picks = best_of_each([MassSpace(part.program, queries, part.evidence, engine)], effort)
     return Values(score, {atom: bool(pick) for atom, pick in picks.items()})
 
 
-def _by_tables(part: Part, queries: list[Atom], prove: bool) -> Values:
+def _by_tables(part: Part, queries: list[Atom], effort: Effort) -> Values:
     tables, readings = query_tables(part.program, queries, part.evidence)
     maximised = {reading.variable for reading in readings.values()}
-    log_joint, picks = best_of_each(table_spaces(tables, maximised), prove)
+    log_joint, picks = best_of_each(table_spaces(tables, maximised), effort)
     return Values(log_joint, {atom: holds[picks[v]] for atom, (v, holds) in readings.items()})
 
 
-def _by_diagram(part: Part, queries: list[Atom], engine: EngineName, prove: bool) -> Values:
+def _by_diagram(part: Part, queries: list[Atom], engine: EngineName, effort: Effort) -> Values:
     """Each query gets an indicator, which is tested near its atom's choices and is decided."""
     switches = Switches(Problem(part.program, (), tuple(queries)))
     problem = Problem(part.program, (), (*part.evidence, *queries))
@@ -113,7 +134,7 @@ def _by_diagram(part: Part, queries: list[Atom], engine: EngineName, prove: bool
     stages = stages_of(diagram, dict.fromkeys(switches.indicators, _OFF_OR_ON))
     log_scale = rescale(stages)
     space = DiagramSpace(stages, [1.0])
-    found = best(space, sys.float_info.min, prove)
+    found = best(space, effort, floor=sys.float_info.min)
     if not found:
         raise LimitError("the bounds are so loose that the scores underflow")
     picks = space.picks(found.picks)

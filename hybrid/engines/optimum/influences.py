@@ -86,7 +86,7 @@ class Influences:
         settings = np.indices(sizes).reshape(len(sizes), math.prod(sizes))
         strategies = np.empty((len(colours), settings.shape[1]), np.intp)
         for row, (choice, picks) in enumerate(problem.decisions.items()):
-            strategies[row] = np.take(picks, settings[colours[choice]], mode="clip")
+            strategies[row] = np.minimum(settings[colours[choice]], len(picks) - 1)
 
         sums = {scope: np.zeros(settings.shape[1]) for scope in self._distinct}
         constraints = set(self.constraints)

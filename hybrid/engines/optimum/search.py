@@ -25,6 +25,17 @@ _BATCH_CELLS = 1 << 21
 _PAIRED_CELLS = 1 << 20
 
 
+class OutOfPatience(Exception):
+    """The search has done all the work that it was allowed."""
+
+
+class Effort(NamedTuple):
+    prove: bool = True
+    """If not, the search ends with the best that its quick passes find, or else the first."""
+    cells: float = math.inf
+    """How many numbers it may work through."""
+
+
 class Batch(NamedTuple):
     """Candidates, along the last axis of each array."""
 
@@ -76,25 +87,19 @@ class _Frontier(NamedTuple):
     """Of the whole search."""
 
 
-def best(space: Space, floor: float = -math.inf, prove: bool = True) -> Solution | None:
-    """The solution with the highest score, if that is above the floor.
-
-    Without `prove` only the quick passes are made, which may miss it.
-    """
+def best(space: Space, effort: Effort, floor: float = -math.inf) -> Solution | None:
+    """The solution with the highest score, if that is above the floor."""
     search = _Search(space, floor)
-    for width in _BEAMS:
-        if search.beam(width):
-            return search.found
-    if prove or not search.found:
-        search.exhaust(prove)
+    if not any(map(search.beam, _BEAMS)):
+        search.exhaust(effort)
     return search.found
 
 
-def best_of_each(spaces: Iterable[Space], prove: bool = True) -> Solution:
+def best_of_each(spaces: Iterable[Space], effort: Effort) -> Solution:
     """For independent spaces, each of which has a solution, and whose scores add up."""
     scores, picks = [], {}
     for space in spaces:
-        found = best(space, prove=prove)
+        found = best(space, effort)
         assert found
         scores.append(found.score)
         picks.update(found.picks)
@@ -119,6 +124,7 @@ class _Search:
     def __init__(self, space: Space, floor: float) -> None:
         self._space = space
         self._floor = floor
+        self._cells_left = math.inf
         self.found: Solution | None = None
         self._root = _Frontier(0, space.start(), None, 1.0)
 
@@ -128,7 +134,7 @@ class _Search:
         self._descend(self._root, width, lambda rest: dropped.append(rest.batch.bounds[0]))
         return max(dropped) <= self._floor
 
-    def exhaust(self, prove: bool) -> None:
+    def exhaust(self, effort: Effort) -> None:
         """Depth first, in batches that are as large as is good for memory."""
         waiting: list[_Frontier] = []
         size = 0
@@ -140,7 +146,8 @@ class _Search:
             _require_memory(2 * size)
 
         postpone(self._root)
-        while waiting and (prove or not self.found):
+        self._cells_left = effort.cells
+        while waiting and (effort.prove or not self.found):
             job.progress("searching", max(0.0, 1 - sum(frontier.share for frontier in waiting)))
             frontier = waiting.pop()
             size -= frontier.batch.state.nbytes + frontier.batch.keys.nbytes
@@ -163,6 +170,9 @@ class _Search:
                 share = frontier.share * room / count
                 leave(_part(frontier, np.arange(room, count), frontier.share - share))
                 frontier, count = _part(frontier, np.arange(room), share), room
+            self._cells_left -= count * space.cells(step)
+            if self._cells_left < 0:
+                raise OutOfPatience
             batch = space.extend(step, frontier.batch)
             kept = _above(batch.bounds, self._floor)
             if width > 1:

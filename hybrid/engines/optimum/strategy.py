@@ -6,22 +6,27 @@ searched. Otherwise a decision diagram is.
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 
 from hybrid import job
+from hybrid.engines.bdd.builder import Builder
+from hybrid.engines.bdd.diagram import Diagram, Layout
 from hybrid.engines.bdd.scalar import probabilities
-from hybrid.engines.bdd.workshop import build_diagram
+from hybrid.engines.bdd.workshop import Workshop
+from hybrid.engines.optimum.climbing import climb
 from hybrid.engines.optimum.diagrams import DiagramSpace
-from hybrid.engines.optimum.elimination import Table
+from hybrid.engines.optimum.elimination import Table, TooWide
 from hybrid.engines.optimum.influences import Influences
-from hybrid.engines.optimum.parts import Part, Parts, with_conjunctions
-from hybrid.engines.optimum.search import TIE, Solution, best, best_of_each
+from hybrid.engines.optimum.parts import Part, Parts
+from hybrid.engines.optimum.search import TIE, Effort, Solution, best, best_of_each
 from hybrid.engines.optimum.stages import stages_of
 from hybrid.engines.optimum.tables import table_spaces
 from hybrid.engines.optimum.utility import DecisionProblem
-from hybrid.engines.protocol import EngineName
+from hybrid.engines.protocol import EngineName, Floats, Problem
 from hybrid.errors import LimitError
 from hybrid.ground.program import TRUE, Atom, Literal
 
@@ -35,8 +40,11 @@ _NUDGE = 1e-14
 _SMALLEST_EVIDENCE = 1e-250
 
 
-def best_strategy(problem: DecisionProblem, engine: EngineName) -> Solution:
-    """The evidence must be possible under some strategy; the others are not considered."""
+def best_strategy(problem: DecisionProblem, engine: EngineName, prove: bool = True) -> Solution:
+    """The evidence must be possible under some strategy; the others are not considered.
+
+    Without `prove`, a hard part gets a strategy that no change of one decision improves.
+    """
     parts = Parts(problem.program, problem.utilities, problem.evidence)
     worths: dict[Literal, float] = defaultdict(float)
     for literal, worth in problem.utilities.items():
@@ -54,7 +62,7 @@ def best_strategy(problem: DecisionProblem, engine: EngineName) -> Solution:
         ), part.choices
 
     def solve(influences: Influences, choices: list[int]) -> None:
-        score, found = _best_in(influences, engine)
+        score, found = _best_in(influences, engine, prove)
         scores.append(score)
         picks.update({choices[choice]: pick for choice, pick in found.items()})
 
@@ -69,67 +77,98 @@ def best_strategy(problem: DecisionProblem, engine: EngineName) -> Solution:
     return Solution(math.fsum(scores), picks)
 
 
-def _best_in(influences: Influences, engine: EngineName) -> Solution:
+def _best_in(influences: Influences, engine: EngineName, prove: bool) -> Solution:
     is_loose = len(influences.problem.decisions) > 2 * influences.widest
     if influences.cases > (MANY_CASES if is_loose else FEW_CASES):
-        try:
-            return _by_diagram(influences, engine)
-        except LimitError as error:
-            if influences.cases > MOST_CASES:
-                hint = "`-s local` looks for good decisions, without proof that they are the best"
-                raise LimitError(error.message, hint=hint) from None
+        if not prove:
+            return climb(influences.problem, engine)
+        with _pointing_to_local_search():
+            try:
+                return _by_diagram(influences, engine)
+            except LimitError:
+                if influences.cases > MOST_CASES:
+                    raise
     tables = influences.tables(engine)
-    # Rounding must not break a tie, so each later option loses a little more than it can add.
+    try:
+        with _pointing_to_local_search():
+            return _by_tables(influences.problem, tables, may_split=prove)
+    except TooWide:
+        return climb(influences.problem, engine, tables)
+
+
+@contextmanager
+def _pointing_to_local_search() -> Iterator[None]:
+    try:
+        yield
+    except LimitError as error:
+        hint = "`-s local` looks for good decisions, without proof that they are the best"
+        raise LimitError(error.message, hint=hint) from None
+
+
+def _by_tables(problem: DecisionProblem, tables: list[Table], may_split: bool) -> Solution:
+    # Rounding must not break a tie, so each later option loses a little more than that can add.
     nudges = [
         Table((choice,), np.arange(size) * -_NUDGE * np.abs(values[values > -np.inf]).max())
         for scope, values in tables
         for choice, size in zip(scope, values.shape, strict=True)
     ]
-    decisions = influences.problem.decisions
-    _, options = best_of_each(table_spaces([*tables, *nudges], decisions, may_split=True))
+    spaces = table_spaces([*tables, *nudges], problem.decisions, may_split)
+    options = best_of_each(spaces, Effort()).picks
     score = math.fsum(values[tuple(map(options.__getitem__, scope))] for scope, values in tables)
-    return Solution(score, {choice: decisions[choice][at] for choice, at in options.items()})
+    return Solution(score, {c: problem.decisions[c][option] for c, option in options.items()})
 
 
 def _by_diagram(influences: Influences, engine: EngineName) -> Solution:
-    """With evidence, the score is a ratio N / D. Dinkelbach's method then looks for a strategy
-    in which N - score * D is above 0, until there is none."""
-    problem, seen = influences.problem, influences.observations
-    program, (evidence, constraint) = with_conjunctions(
-        problem.program, [seen, influences.constraints]
-    )
-    joints = [(literal, evidence) if seen else (literal,) for literal in problem.utilities]
-    program, roots = with_conjunctions(program, joints)
-    diagram = build_diagram(program, [*roots, evidence, constraint], engine=engine)
-    job.report(f"search: a diagram of {len(diagram):,} nodes")
-    options = {choice: dict.fromkeys(picks, 1.0) for choice, picks in problem.decisions.items()}
-    stages, worths = stages_of(diagram, options), list(problem.utilities.values())
+    """The score is a ratio N / D, where D is the probability of the observations.
 
-    def search(worths: Sequence[float], of_evidence: float, floor: float) -> Solution | None:
-        constrained = len(roots) + 1 if influences.constraints else None
-        space = DiagramSpace(stages, [*worths, of_evidence, 0.0], constrained)
-        found = best(space, floor)
+    If decisions sway D, Dinkelbach's method looks again and again for N - score * D above 0.
+    """
+    problem = influences.problem
+    diagram = _utility_diagram(influences, engine)
+    options = {choice: dict.fromkeys(picks, 1.0) for choice, picks in problem.decisions.items()}
+    stages, worths = stages_of(diagram, options), np.array(list(problem.utilities.values()))
+    constraint = len(worths) + 1 if influences.constraints else None
+
+    def search(worths: Floats, of_evidence: float, prove: bool, floor: float) -> Solution | None:
+        space = DiagramSpace(stages, [*worths, of_evidence, 0.0], constraint)
+        found = best(space, Effort(prove), floor)
         return found and Solution(found.score, space.picks(found.picks))
 
-    def rated(picks: dict[int, int]) -> Solution:
-        weights = list(program.weights)
-        for choice, pick in picks.items():
-            for slot in range(program.slots[choice], program.slots[choice + 1]):
-                weights[slot] = float(slot == program.slots[choice] + pick)
+    def rated(found: Solution | None) -> Solution:
+        assert found
+        slots, weights = problem.program.slots, list(problem.program.weights)
+        for choice, pick in found.picks.items():
+            for slot in range(slots[choice], slots[choice + 1]):
+                weights[slot] = float(slot == slots[choice] + pick)
         *joints, total, _ = probabilities(diagram, weights)
         if total < _SMALLEST_EVIDENCE:
             raise LimitError("the evidence is too unlikely for a search over so many decisions")
-        return Solution(float(np.dot(worths, joints)) / total, picks)
+        return Solution(float(worths @ joints) / total, found.picks)
 
-    if not seen:
-        found = search(worths, 0.0, -math.inf)
-        assert found
-        return found
-    likeliest = search([0.0] * len(worths), 1.0, -math.inf)
-    assert likeliest
-    current, margin = rated(likeliest.picks), TIE * sum(map(abs, worths))
-    while found := search(worths, -current.score - margin, 0.0):
-        if (better := rated(found.picks)).score <= current.score:
+    if not influences.swaying:
+        return rated(search(worths, 0.0, True, -math.inf))
+    current = rated(search(0 * worths, 1.0, True, -math.inf))
+    margin = TIE * np.abs(worths).sum()
+    while found := search(worths, -current.score - margin, False, 0.0):
+        if (better := rated(found)).score <= current.score:
             break
         current = better
     return current
+
+
+def _utility_diagram(influences: Influences, engine: EngineName) -> Diagram:
+    """The roots are each utility with the observations, those alone, and the constraints."""
+    program, _, utilities, evidence = influences.problem
+
+    def build(builder: Builder[Any]) -> Diagram:
+        seen, allowed = (
+            builder.all_of(list(map(builder.function, literals)))
+            for literals in (influences.observations, influences.constraints)
+        )
+        joints = [builder.function(literal) & seen for literal in utilities]
+        return builder.diagram([*joints, seen, allowed])
+
+    problem = Problem(program, tuple(map(abs, utilities)), tuple(evidence))
+    diagram = Workshop(problem, engine, lambda order, _: Layout(program, order)).run(build)
+    job.report(f"search: a diagram of {len(diagram):,} nodes")
+    return diagram

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from hybrid.engines.optimum.strategy import best_strategy
-from hybrid.engines.optimum.utility import DecisionProblem, climb
+from hybrid.engines.optimum.utility import DecisionProblem
 from hybrid.engines.protocol import EngineName
 from hybrid.errors import ModelError
 from hybrid.ground.grounding import Grounding, Origin
@@ -29,7 +29,7 @@ def best_decisions(
     marginals(replace(grounding, queries=()), engine)
     with stage("search") as sizes, naming_cycles(grounding):
         sizes.append(f"{len(problem.decisions):,} decisions")
-        utility, picks = (best_strategy if exact else climb)(problem, engine)
+        utility, picks = best_strategy(problem, engine, exact)
     return Strategy(_named(grounding, picks), utility + 0.0, exact)
 
 
