@@ -110,6 +110,16 @@ def test_a_decision_that_gains_nothing_is_not_taken():
     assert found == {"d": False}
 
 
+@pytest.mark.parametrize("count", [3, 40])
+def test_a_huge_penalty_does_not_drown_small_gains(count):
+    program = Program(f"""
+        n(X) :- between(1, {count}, X). ?::d(X) :- n(X).
+        all(0). all(X) :- n(X), d(X), Y is X-1, all(Y).
+        utility(all({count}), -1.0e30). utility(d(X), X) :- n(X).
+    """)
+    assert [atom for atom, taken in program.dt().items() if not taken] == ["d(1)"]
+
+
 def test_decision_declarations():
     program = Program("""
         person(a). person(b). option(z). 0.5::r.

@@ -21,6 +21,7 @@ type Scope = tuple[int, ...]
 _CHANCE = -1
 """Stands beside the decisions that an atom depends on, for all the other choices."""
 _WIDEST_TABLE = 24
+_ROUNDING = 1e-14
 
 
 class Influences:
@@ -80,8 +81,12 @@ class Influences:
         """How many strategies must be evaluated to fill the tables."""
         return math.prod(self._colours[1]) if self.widest <= _WIDEST_TABLE else math.inf
 
-    def tables(self, engine: EngineName) -> list[Table]:
-        """Over the places of the decisions' options. Together they give the expected utility."""
+    def tables(self, engine: EngineName) -> tuple[list[Table], list[Table]]:
+        """Tables that add up to the expected utility, and tables that break its ties.
+
+        Both are over the places of the decisions' options. In the second, later options lose a
+        little more than rounding can have given them.
+        """
         problem, (colours, sizes) = self.problem, self._colours
         settings = np.indices(sizes).reshape(len(sizes), math.prod(sizes))
         strategies = np.empty((len(colours), settings.shape[1]), np.intp)
@@ -89,6 +94,7 @@ class Influences:
             strategies[row] = np.minimum(settings[colours[choice]], len(picks) - 1)
 
         sums = {scope: np.zeros(settings.shape[1]) for scope in self._distinct}
+        stakes = {scope: np.zeros(settings.shape[1]) for scope in self._distinct}
         constraints = set(self.constraints)
         # What chance has no part in is evaluated without the observations, which may be impossible.
         for by_chance, seen in (True, self.observations), (False, []):
@@ -100,10 +106,18 @@ class Influences:
             possible = np.concatenate(logs) > -np.inf
             sums[self.swaying][~possible] = -np.inf
             for literal, row in zip(literals, np.where(possible, np.hstack(rows), 0), strict=True):
-                sums[self._scopes[literal]] += problem.utilities.get(literal, 0.0) * row
+                scope, worth = self._scopes[literal], problem.utilities.get(literal, 0.0)
+                sums[scope] += worth * row
+                stakes[scope] += abs(worth) * row
                 if literal in constraints:
-                    sums[self._scopes[literal]][row < 0.5] = -np.inf
-        return [Table(scope, row[self._cases_for(scope)]) for scope, row in sums.items()]
+                    sums[scope][row < 0.5] = -np.inf
+        tables, nudges = [], []
+        for scope in self._distinct:
+            cases = self._cases_for(scope)
+            lateness = sum(np.indices(cases.shape, sparse=True))
+            tables.append(Table(scope, sums[scope][cases]))
+            nudges.append(Table(scope, -_ROUNDING * lateness * stakes[scope][cases]))
+        return tables, nudges
 
     def _cases_for(self, scope: Scope) -> Indices:
         """A case of the batch for each combination of some decisions' options."""

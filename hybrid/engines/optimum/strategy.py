@@ -19,7 +19,7 @@ from hybrid.engines.bdd.scalar import probabilities
 from hybrid.engines.bdd.workshop import Workshop
 from hybrid.engines.optimum.climbing import climb
 from hybrid.engines.optimum.diagrams import DiagramSpace
-from hybrid.engines.optimum.elimination import Table, TooWide
+from hybrid.engines.optimum.elimination import TooWide
 from hybrid.engines.optimum.influences import Influences
 from hybrid.engines.optimum.parts import Part, Parts
 from hybrid.engines.optimum.search import TIE, Effort, Solution, best, best_of_each
@@ -36,7 +36,6 @@ MANY_CASES = 1 << 14
 """Up to this many, they are used if they are small beside the part."""
 MOST_CASES = 1 << 18
 """Up to this many, they are used if no diagram fits."""
-_NUDGE = 1e-14
 _SMALLEST_EVIDENCE = 1e-250
 
 
@@ -88,12 +87,15 @@ def _best_in(influences: Influences, engine: EngineName, prove: bool) -> Solutio
             except LimitError:
                 if influences.cases > MOST_CASES:
                     raise
-    tables = influences.tables(engine)
+    problem, (tables, nudges) = influences.problem, influences.tables(engine)
     try:
         with _pointing_to_local_search():
-            return _by_tables(influences.problem, tables, may_split=prove)
+            spaces = table_spaces([*tables, *nudges], problem.decisions, may_split=prove)
+            options = best_of_each(spaces, Effort()).picks
     except TooWide:
-        return climb(influences.problem, engine, tables)
+        return climb(problem, engine, tables)
+    score = math.fsum(values[tuple(map(options.__getitem__, scope))] for scope, values in tables)
+    return Solution(score, {c: problem.decisions[c][option] for c, option in options.items()})
 
 
 @contextmanager
@@ -103,19 +105,6 @@ def _pointing_to_local_search() -> Iterator[None]:
     except LimitError as error:
         hint = "`-s local` looks for good decisions, without proof that they are the best"
         raise LimitError(error.message, hint=hint) from None
-
-
-def _by_tables(problem: DecisionProblem, tables: list[Table], may_split: bool) -> Solution:
-    # Rounding must not break a tie, so each later option loses a little more than that can add.
-    nudges = [
-        Table((choice,), np.arange(size) * -_NUDGE * np.abs(values[values > -np.inf]).max())
-        for scope, values in tables
-        for choice, size in zip(scope, values.shape, strict=True)
-    ]
-    spaces = table_spaces([*tables, *nudges], problem.decisions, may_split)
-    options = best_of_each(spaces, Effort()).picks
-    score = math.fsum(values[tuple(map(options.__getitem__, scope))] for scope, values in tables)
-    return Solution(score, {c: problem.decisions[c][option] for c, option in options.items()})
 
 
 def _by_diagram(influences: Influences, engine: EngineName) -> Solution:
