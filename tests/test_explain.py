@@ -2,10 +2,11 @@
 
 import json
 import pickle
+from itertools import product
 from pathlib import Path
 
 import pytest
-from pyeda.inter import expr2bdd, exprvar
+from pyeda.inter import bddvar, expr2bdd, exprvar
 from pytest import approx
 
 from benchmarks.workloads import workload
@@ -146,6 +147,15 @@ def test_dnf_and_bdd_are_pyedas_own():
     assert program.dnf("l(tom,john)").is_zero() and program.bdd("\\+l(tom,john)").is_one()
     with pytest.raises(InputError, match="3 answers"):
         program.dnf("l(john,X)")
+
+
+def test_formulas_over_a_choice_among_heads():
+    program = Program("0.2::d(1); 0.3::d(2); 0.1::d(3). 0.5::up. q :- d(1). q :- \\+d(2), up.")
+    for formula, variable in [(program.bdd("q"), bddvar), (program.dnf("q"), exprvar)]:
+        for face, up in product([1, 2, 3], [False, True]):
+            world = {"d(1)": face == 1, "d(2)": face == 2, "up": up}
+            value = formula.restrict({variable(name): int(v) for name, v in world.items()})
+            assert value.is_one() if face == 1 or (face != 2 and up) else value.is_zero()
 
 
 def test_a_dnf_that_is_too_long_is_refused(monkeypatch):

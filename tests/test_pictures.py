@@ -119,10 +119,11 @@ def test_the_page_loads_in_a_browser(hybrid_command, tmp_path):
     page = tmp_path / "likes.html"
     hybrid_command("explain", ROOT / "examples/likes.pl", "--format", "html", "-o", page)
     measure = """<script>
-        const boxes = query => [...document.querySelectorAll(query)].map(e => e.getBoundingClientRect());
+        const boxes = q => [...document.querySelectorAll(q)].map(e => e.getBoundingClientRect());
+        const bars = boxes(".chart .bar div");
         document.title = [
             boxes("figure svg").filter(box => box.width > 200 && box.height > 200).length,
-            boxes(".chart .bar div").map(box => Math.round(48 * box.width / boxes(".chart .bar div")[0].width)),
+            bars.map(bar => Math.round(48 * bar.width / bars[0].width)),
             document.documentElement.scrollWidth <= innerWidth,
         ].join(" ");
     </script>"""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NoReturn
 
 from hybrid import __version__
-from hybrid.cli.command import KnowledgeOption, Output, Run, engine_named, mode
+from hybrid.cli.command import KnowledgeOption, Run, engine_named, mode
 from hybrid.cli.shell.session import Halt, Session
 from hybrid.cli.shell.statements import piped_statements
 from hybrid.errors import HybridError
@@ -21,7 +21,7 @@ def _terminate(*_: object) -> NoReturn:
 
 
 @mode(together=True, needs_model=False)
-def app(run: Run, knowledge: KnowledgeOption = "auto") -> Output:
+def app(run: Run, knowledge: KnowledgeOption = "auto") -> Iterator[str]:
     """Consult the files, and then answer what is typed. -t limits each question."""
     signal.signal(signal.SIGTERM, _terminate)
     try:

@@ -3,8 +3,6 @@
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import reduce
-from operator import or_
 from typing import Any
 
 from pyeda.boolalg import bdd
@@ -72,14 +70,26 @@ def to_pyeda(diagram: Diagram, name: Callable[[Outcome], str]) -> list[PyedaBdd]
     """
     layout, nodes = diagram.layout, diagram.nodes
     with _working():
-        conditions = {}
+        variables = {}
         for variable in sorted(set(nodes.variables[2:])):
-            choice = layout.variables[variable].choice
-            names = (name(Outcome(choice, pick)) for pick in layout.picks(variable, True))
-            conditions[variable] = reduce(or_, map(bdd.bddvar, names))
+            for pick in layout.picks(variable, True):
+                outcome = Outcome(layout.variables[variable].choice, pick)
+                variables[outcome] = bdd.bddvar(name(outcome))
         built = [bdd.BDDZERO, bdd.BDDONE]
         for node in range(2, len(diagram)):
             checkpoint()
-            high, low = built[nodes.highs[node]], built[nodes.lows[node]]
-            built.append(bdd.ite(conditions[nodes.variables[node]], high, low))
+            *edges, (_, otherwise) = diagram.edges(node)
+            choice = diagram.choice(node)
+            tests = [(variables[Outcome(choice, p)], to) for picks, to in edges for p in picks]
+            function = built[otherwise]
+            for test, child in sorted(tests, key=lambda each: -each[0].uniqid):
+                function = _ite(test, built[child], function)
+            built.append(function)
         return [built[root] for root in nodes.roots]
+
+
+def _ite(variable: PyedaBdd, high: PyedaBdd, low: PyedaBdd) -> PyedaBdd:
+    """PyEDA's own walks all of both children, even if the variable belongs on top of them."""
+    if any(0 < child.node.root <= variable.uniqid for child in (high, low)):
+        return bdd.ite(variable, high, low)
+    return bdd._bdd(bdd._bddnode(variable.uniqid, low.node, high.node))

@@ -1,7 +1,7 @@
 """Cuts out what concerns one query: its own rules, and the evidence that bears on it."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,6 +9,7 @@ from typing import Any
 
 from hybrid.engines.bdd.builder import Builder
 from hybrid.engines.bdd.diagram import Diagram, Layout
+from hybrid.engines.bdd.order import estimate
 from hybrid.engines.bdd.workshop import UNLIMITED, Allowance, Workshop
 from hybrid.engines.protocol import EngineName, Problem
 from hybrid.errors import LimitError
@@ -60,7 +61,7 @@ class Focus:
         A small one tests the choices of the likeliest proofs first, so that its paths read like
         those proofs. A large one needs the order that keeps it narrow.
         """
-        return self._build(self._is_small(), engine, allowance)
+        return self._build(self._proof_order() if self._is_small() else {}, engine, allowance)
 
     def diagram_within(self, nodes: int) -> Diagram | None:
         """The same, unless it takes more work than making so many nodes."""
@@ -78,13 +79,23 @@ class Focus:
             dnf = tuple(map(tuple, conjunctions(self.program, proofs)))
             program = replace(self.program, rules=((), ((),), *[()] * (query - 2), dnf))
             alone = replace(self, program=program, query=query, evidence=(), proofs=proofs)
+            allowance = Allowance(50_000 + 20 * program.size)
             with suppress(LimitError) if count > 1 else nullcontext():
-                return alone._build(True, "auto", Allowance(50_000 + 20 * program.size))
+                return alone._build(alone._proof_order(), "auto", allowance)
             count //= 2
 
-    def _build(self, by_proofs: bool, engine: EngineName, allowance: Allowance) -> Diagram:
-        first = self._proof_order() if by_proofs else {}
+    def diagram_in_order(self, places: Mapping[int, int]) -> Diagram:
+        return self._build(places, "auto", UNLIMITED)
 
+    def good_order(self) -> list[int]:
+        """Of all the choices, for a diagram that is built elsewhere."""
+        first = self._proof_order() if self._is_small() else estimate(self._problem()).choices
+        return list(dict.fromkeys([*first, *range(len(self.choices))]))
+
+    def _problem(self) -> Problem:
+        return Problem(self.program, (abs(self.query),), self.evidence)
+
+    def _build(self, first: Mapping[int, int], engine: EngineName, allowance: Allowance) -> Diagram:
         def arrange(order: list[int], _: object) -> Layout:
             return Layout(self.program, sorted(order, key=lambda c: first.get(c, len(first))))
 
@@ -92,8 +103,7 @@ class Focus:
             roots = [builder.function(root) for root in (self.query, *self.evidence)]
             return builder.diagram([builder.all_of(roots)])
 
-        problem = Problem(self.program, (abs(self.query),), self.evidence)
-        return Workshop(problem, engine, arrange, allowance).run(conjoin)
+        return Workshop(self._problem(), engine, arrange, allowance).run(conjoin)
 
     def _is_small(self) -> bool:
         worlds = 1

@@ -56,6 +56,14 @@ def conjunctions(program: GroundProgram, proofs: Iterable[Path]) -> list[list[Li
     ]
 
 
+def declare(names: Iterable[str]) -> list[int]:
+    """Each variable's place in PyEDA's order, which is that of first use in this process."""
+    from pyeda.boolalg.boolfunc import var
+
+    with _PYEDA:
+        return [var(name).uniqid for name in names]
+
+
 def expression(bodies: Sequence[Sequence[Literal]], name: Callable[[Atom], str]) -> PyedaExpression:
     from pyeda.boolalg.expr import exprvar
 

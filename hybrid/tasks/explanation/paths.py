@@ -78,7 +78,7 @@ class Paths:
         return shares
 
     def lifts(self) -> list[list[float]]:
-        """By choice and outcome: P(root | outcome) / P(root), for the outcomes that are possible."""
+        """P(root | outcome) / P(root), by choice and outcome. An impossible one's is unknown."""
         layout, totals, logs = self.diagram.layout, self.totals, self._logs
         flows = [0.0] * len(logs)
         for node in range(TRUE_NODE + 1, self.root + 1):

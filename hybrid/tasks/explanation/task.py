@@ -10,7 +10,7 @@ from hybrid.errors import InputError, LimitError
 from hybrid.ground.grounding import Grounding, Root
 from hybrid.tasks.explanation import drawing
 from hybrid.tasks.explanation.focus import Focus, Focuser
-from hybrid.tasks.explanation.formulas import PyedaExpression, conjunctions, expression
+from hybrid.tasks.explanation.formulas import PyedaExpression, conjunctions, declare, expression
 from hybrid.tasks.explanation.influence import Lifts, influences
 from hybrid.tasks.explanation.minimal import TooManyProofs
 from hybrid.tasks.explanation.paths import Path, Paths
@@ -20,7 +20,7 @@ from hybrid.tasks.explanation.rewritten import rewritten_program
 from hybrid.tasks.explanation.weighing import Weigher
 
 MAX_PROOFS = 100_000
-MAX_MINIMAL_PROOFS = 5_000
+MAX_MINIMAL_PROOFS = 2_000
 KEPT_INFLUENCES = 1_000
 SHOWN_CLAUSES = 100
 """Of each kind. Neither this limit nor the one before applies if all proofs are asked for."""
@@ -56,6 +56,7 @@ def query_dnf(grounding: Grounding) -> PyedaExpression:
             f"the DNF of {query.text} needs more than {MAX_MINIMAL_PROOFS:,} proofs",
             hint="explain() lists the likeliest, and the BDD is often far smaller",
         ) from None
+    _pyeda_order(focus)
     bodies, outcomes = conjunctions(focus.program, focus.proofs), focus.program.outcomes
     return expression(bodies, lambda atom: focus.name(outcomes[atom]))
 
@@ -64,7 +65,13 @@ def query_bdd(grounding: Grounding) -> PyedaBdd:
     """The diagram of the grounding's only query."""
     (query,) = grounding.queries
     focus = Focuser(grounding, 10).focus(query)
-    return to_pyeda(focus.diagram(), focus.name)[0]
+    return to_pyeda(focus.diagram_in_order(_pyeda_order(focus)), focus.name)[0]
+
+
+def _pyeda_order(focus: Focus) -> dict[int, int]:
+    """The place of each choice among PyEDA's variables. New ones are added in a good order."""
+    named = focus.names.outcomes
+    return {c: min(declare(named[focus.choices[c]].values())) for c in focus.good_order()}
 
 
 class _Explainer:
