@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import typer
 
 from hybrid.cli.command import KnowledgeOption, Output, Run, engine_named, mode
-from hybrid.cli.text import headed, json_line
+from hybrid.cli.text import headed, json_line, warn_of_no_query
 from hybrid.errors import InputError
 
 
@@ -43,7 +43,7 @@ def app(
     )
     drawn = sum(bool(each.pictures) for each in found.values())
     if not found:
-        say(f"warning: {', '.join(run.paths)} has no query\nhint: ask with --query GOAL")
+        warn_of_no_query(run)
     elif 0 < drawn < len(found) and format != "html":
         say(f"warning: only {drawn} of {len(found)} queries are drawn\nhint: pick with --query")
     if format == "json":

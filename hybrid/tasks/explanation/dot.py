@@ -11,6 +11,7 @@ MAX_LINES = 6
 PAGE_WIDTH = 110
 """In characters."""
 
+_GAP = "\N{NO-BREAK SPACE}"  # keeps a label off its edge
 _FONT = "Helvetica,Arial,sans-serif"
 _INK, _GREY, _BLUE, _GREEN, _RED = "#1f2933", "#66727f", "#2563a8", "#1a7f4b", "#b3403a"
 _NODES: dict[NodeKind, dict[str, str | float]] = {
@@ -72,7 +73,7 @@ def _statements(picture: Picture, prefix: str) -> Iterator[str]:
             rows[row].append(f"{prefix}{number}")
     for source, target, label, line, is_bold in picture.edges:
         style = _EDGES[line] | (_BOLD if is_bold else {})
-        text = _fitted(label) and f" {_fitted(label)} "
+        text = "\n".join(f"{_GAP}{part}{_GAP}" for part in _fitted(label).splitlines())
         yield f"{prefix}{source} -> {prefix}{target} {attributes(label=text, **style)}"
     yield from (f"{{ rank=same; {'; '.join(row)} }}" for row in rows.values() if len(row) > 1)
 

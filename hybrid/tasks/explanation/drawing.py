@@ -21,6 +21,7 @@ WHOLE_DIAGRAM = 30
 SHARED_TERMINALS = 14
 """In a diagram with more nodes, edges to a single 0 would hide the rest."""
 MAX_FAN = 6
+TIMES = "\N{MULTIPLICATION SIGN}"
 
 
 def sld_tree(rows: Sequence[Any], clauses: Sequence[Any]) -> Picture:
@@ -141,6 +142,13 @@ def diagram(focus: Focus, paths: Paths) -> Picture:
             edge = Edge(nodes[node], node_for(child), text, is_bold=is_bold)
             picture.edges.append(edge._replace(kind="negative") if is_no else edge)
     picture.is_partial = bool(queue)
+    if tests:
+        weights = focus.program.choices[bdd.choice(paths.root)]
+        terms = (
+            f"{number(sum(weights[pick] for pick in picks))} {TIMES} {_exp(paths.totals[child])}"
+            for picks, child in bdd.edges(paths.root)
+        )
+        picture.example = f"{' + '.join(terms)} = {_exp(paths.log_probability)}"
     return picture
 
 
@@ -150,7 +158,7 @@ def number(value: float) -> str:
 
 def _exp(logarithm: float) -> str:
     """The number, also if it is below the range of floats."""
-    if logarithm > -700:
+    if logarithm > -700 or logarithm == -math.inf:
         return number(math.exp(logarithm))
     exponent, fraction = divmod(logarithm / math.log(10), 1)
     return f"{number(10**fraction)}e{exponent:.0f}"

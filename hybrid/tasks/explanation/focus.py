@@ -32,7 +32,7 @@ NODES_PER_LITERAL = 5
 
 @dataclass(frozen=True)
 class Focus:
-    """A simplified program, numbered afresh."""
+    """A simplified program, numbered afresh: the choices nearest to the query come first."""
 
     program: GroundProgram
     query: Literal
@@ -51,9 +51,6 @@ class Focus:
     def goals(self, conditions: Conditions) -> tuple[str, ...]:
         texts = (self.names.condition(self.choices[c], picks) for c, picks in conditions.items())
         return tuple(text for some in texts for text in some)
-
-    def rank(self, choice: int) -> int:
-        return self.names.ranks[self.choices[choice]]
 
     def diagram(self, engine: EngineName = "auto", allowance: Allowance = UNLIMITED) -> Diagram:
         """Of the query and the evidence together.
@@ -115,7 +112,7 @@ class Focus:
     def _proof_order(self) -> dict[int, int]:
         proofs = self.proofs
         uses = Counter(choice for proof in proofs for choice in proof.conditions)
-        each = (sorted(p.conditions, key=lambda c: (-uses[c], self.rank(c))) for p in proofs)
+        each = (sorted(p.conditions, key=lambda c: (-uses[c], c)) for p in proofs)
         order = dict.fromkeys(choice for choices in each for choice in choices)
         return {choice: place for place, choice in enumerate(order)}
 

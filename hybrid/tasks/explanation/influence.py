@@ -21,13 +21,13 @@ def influences(
 
     def each() -> Iterator[tuple[float, int, str, float, float, float]]:
         for choice, weights in enumerate(focus.program.choices):
-            lifts, rank = joint(choice), focus.rank(choice)
+            lifts = joint(choice)
             gains = [a - b for a, b in zip(lifts, evidence(choice), strict=True)]
             for pick, name in focus.names.outcomes[focus.choices[choice]].items():
                 slope, prior = _slope(weights, gains, pick), weights[pick]
                 if abs(slope) > NOISE * max(1.0, lifts[pick]):
                     strength = round(math.log(abs(slope)), 9)  # rounding keeps equals equal
-                    yield -strength, rank, name, prior, prior * lifts[pick], slope
+                    yield -strength, choice, name, prior, prior * lifts[pick], slope
 
     strongest = sorted(each()) if limit is None else heapq.nsmallest(limit, each())
     return [

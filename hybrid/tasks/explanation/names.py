@@ -33,8 +33,6 @@ class Names:
         self.outcomes: dict[int, dict[int, str]] = defaultdict(dict)
         """By choice and pick."""
         self._name_outcomes(self._name_derived())
-        self.ranks = {choice: rank for rank, choice in enumerate(self.outcomes)}
-        """The order in which Prolog meets the choices."""
 
     def literal(self, literal: Literal) -> str:
         if abs(literal) == TRUE:

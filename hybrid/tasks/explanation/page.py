@@ -25,8 +25,7 @@ _FIGURES: dict[PictureName, tuple[str, str]] = {
     "sld": (
         "SLD tree",
         "A box holds the goals that are left, and an edge names the clause or the fact that "
-        "resolves the first. Green branches are proofs. A goal that comes again (purple) is "
-        "not resolved again: it takes its answers from the table of the first.",
+        "resolves the first. Green branches succeed.",
     ),
     "graph": (
         "Explanation graph",
@@ -102,7 +101,7 @@ def _overview(queries: list[Explained], anchor: str) -> Iterator[str]:
 def _walk(each: Explained, found: "Explanations") -> Iterator[str]:
     steps = {"Search for proofs": _search(each)}
     if each.failures:
-        steps["See where each clause fails"] = iter([markup.failures(each.failures)])
+        steps["See where each clause fails"] = _failures(each)
     else:
         steps["Collect the proofs"] = _collect(each, found)
         steps["Make them exclusive, and add up"] = _add_up(each, bool(found.evidence))
@@ -113,7 +112,17 @@ def _walk(each: Explained, found: "Explanations") -> Iterator[str]:
 
 
 def _figure(each: Explained, name: PictureName) -> str:
-    return markup.figure(each.pictures[name], *_FIGURES[name]) if name in each.pictures else ""
+    if name not in each.pictures:
+        return ""
+    picture, (title, caption) = each.pictures[name], _FIGURES[name]
+    if any(node.kind == "repeat" for node in picture.nodes):
+        caption += (
+            " A goal that comes again (purple) is not resolved again: it takes its answers from "
+            "the table of the first."
+        )
+    if picture.example:
+        caption += f" At the top, {picture.example}."
+    return markup.figure(picture, title, caption)
 
 
 def _search(each: Explained) -> Iterator[str]:
@@ -127,6 +136,12 @@ def _search(each: Explained) -> Iterator[str]:
             f"line {line:<4}{text.replace('\n', '\n' + ' ' * 9)}" for line, text in clauses
         )
     yield _figure(each, "sld")
+
+
+def _failures(each: Explained) -> Iterator[str]:
+    if "sld" in each.pictures and any(node.kind == "true" for node in each.pictures["sld"].nodes):
+        yield "<p>The search succeeds, but no possible world has all that it assumes.</p>"
+    yield markup.failures(each.failures)
 
 
 def _collect(each: Explained, found: "Explanations") -> Iterator[str]:

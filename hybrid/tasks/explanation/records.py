@@ -58,6 +58,8 @@ class Picture:
     nodes: list[Node] = field(default_factory=list)
     edges: list[Edge] = field(default_factory=list)
     is_partial: bool = False
+    example: str = ""
+    """For a diagram: how its top node's probability follows from those below."""
     clauses: list[tuple[int, str]] = field(default_factory=list)
     """The line and the text of those that its edges name."""
 

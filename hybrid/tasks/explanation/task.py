@@ -13,7 +13,7 @@ from hybrid.tasks.explanation.focus import Focus, Focuser
 from hybrid.tasks.explanation.formulas import PyedaExpression, conjunctions, declare, expression
 from hybrid.tasks.explanation.influence import Lifts, influences
 from hybrid.tasks.explanation.minimal import TooManyProofs
-from hybrid.tasks.explanation.paths import Path, Paths
+from hybrid.tasks.explanation.paths import Paths
 from hybrid.tasks.explanation.records import MAX_DRAWN, Explained, Proof
 from hybrid.tasks.explanation.results import Explanations
 from hybrid.tasks.explanation.rewritten import rewritten_program
@@ -118,7 +118,10 @@ class _Explainer:
                 for conditions, log in listed
             ),
             remaining=total * rest,
-            minimal_proofs=tuple(_in_order(focus, proof) for proof in minimal),
+            minimal_proofs=tuple(
+                Proof(focus.goals(dict(sorted(tests.items()))), math.exp(log))
+                for tests, log in minimal
+            ),
             has_all_minimal_proofs=focus.has_all_proofs and len(minimal) == len(focus.proofs),
             influences=tuple(influences(focus, total, lifts, before, kept) if total else ()),
             diagram_nodes=len(diagram) - 2 if diagram else None,
@@ -136,8 +139,3 @@ class _Explainer:
         if not diagram:
             self._too_large = min(self._too_large, size)
         return diagram
-
-
-def _in_order(focus: Focus, proof: Path) -> Proof:
-    conditions = {c: proof.conditions[c] for c in sorted(proof.conditions, key=focus.rank)}
-    return Proof(focus.goals(conditions), math.exp(proof.log_probability))
