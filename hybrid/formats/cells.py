@@ -25,7 +25,8 @@ _PLAIN = {
     ".": str.maketrans("\u2212", "-", f",%{_GAPS}"),
     ",": str.maketrans("\u2212,", "-.", f".%{_GAPS}"),
 }
-_NOT_PLAIN = re.compile(r"[^-+.\deE\n]", re.ASCII)
+_NOT_PLAIN = re.compile(r"[^-+.,\deE\n]", re.ASCII)
+_NO_THOUSANDS = re.compile(r"\b0[.,]|[.,](?!\d{3}\b)")
 _AMONG_WORDS = re.compile(r"-?(?:0|[1-9]\d*)(?:[.,]\d+)?")
 """Among words, 007 and 1e3 are names."""
 
@@ -55,7 +56,7 @@ class Cells:
         return [numbers.get(cell, cell) for cell in column]
 
     def _is_number(self, cell: str) -> bool:
-        if not (cell[-1:].isdigit() or cell.endswith("%")):
+        if cell[:1].isalpha():
             return False
         return bool(_NUMBER[self._decimal].fullmatch(cell) if self._decimal else _marks(cell))
 
@@ -66,8 +67,13 @@ class Cells:
     def _plain_numbers(self, column: list[str]) -> Sequence[Value] | None:
         """The usual column of numbers, without a look at each cell in Python."""
         text = "\n".join(column)
-        if _NOT_PLAIN.search(text) or ("." in text and self._decimal != "."):
+        marks = [mark for mark in ".," if mark in text]
+        if _NOT_PLAIN.search(text) or len(marks) > 1:
             return None
+        if marks and not (marks[0] == self._decimal or self._shows_decimals(text)):
+            return None
+        if marks == [","]:
+            column = [cell.replace(",", ".") for cell in column]
         for kind in (int, float):
             try:
                 numbers = list(map(kind, column))
@@ -75,6 +81,9 @@ class Cells:
                 continue
             return numbers if kind is int or all(map(math.isfinite, numbers)) else None
         return None
+
+    def _shows_decimals(self, text: str) -> bool:
+        return not self._decimal and bool(_NO_THOUSANDS.search(text))
 
     def _number(self, cell: str, column: list[str]) -> int | float:
         marks = _marks(cell)

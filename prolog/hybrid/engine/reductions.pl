@@ -19,7 +19,8 @@
 /** <module> Counts, sums and extremes of uncertain answers, without their lists
 
 The state of a pass over the items is `empty`, or else what each kind of reduction has accumulated.
-The kinds are `sum`, `avg`, `min`, `max`, `any`, has(Term) and count(Cap), which stops at Cap.
+The kinds are `min`, `max`, `any`, has(Term), count(Cap), which stops at Cap, `sum`, which adds as
+is/2 does, and `total` and `avg`, which round only once: 0.1 + 0.2 and 0.3 are then one state.
 */
 
 %!  reducers(+After, +List, +Module, -Reducers, -Rewritten) is semidet.
@@ -88,7 +89,7 @@ function_name(proper_length, count(inf)).
 function_name(count, count(inf)).
 function_name(sum_list, sum).
 function_name(sumlist, sum).
-function_name(sum, sum).
+function_name(sum, total).
 function_name(avg, avg).
 function_name(max_list, max).
 function_name(max, max).
@@ -166,7 +167,7 @@ folded([Kind-Result|Reducers], Items, Kinds, Results) :-
     ).
 
 of_nothing(Kind, Result) :-
-    (   memberchk(Kind-Value, [count(_)-0, sum-0, any-false, has(_)-false])
+    (   memberchk(Kind-Value, [count(_)-0, sum-0, total-0, any-false, has(_)-false])
     ->  Result = [Value]
     ;   Result = []
     ).
@@ -208,7 +209,8 @@ advance(Kinds, Values, State0, State) :-
 
 first(count(_), _, 1).
 first(sum, Value, Sum) :- evaluate(Value, Sum).
-first(avg, Value, 1-Sum) :- evaluate(Value, Sum).
+first(total, Value, Total) :- add(total, Value, exact-0, Total).
+first(avg, Value, Mean) :- add(avg, Value, 0-0, Mean).
 first(min, Value, Min) :- evaluate(Value, Min).
 first(max, Value, Max) :- evaluate(Value, Max).
 first(any, _, true).
@@ -216,17 +218,47 @@ first(has(Term), Value, Has) :- add(has(Term), Value, false, Has).
 
 add(count(Cap), _, Count0, Count) :- ( Count0 == Cap -> Count = Cap ; Count is Count0+1 ).
 add(sum, Value, Sum0, Sum) :- evaluate(Sum0+Value, Sum).
-add(avg, Value, Count0-Sum0, Count-Sum) :- Count is Count0+1, evaluate(Sum0+Value, Sum).
+add(total, Value, Type0-Sum0, Type-Sum) :-
+    evaluate(Value, Number),
+    ( float(Number) -> Type = float ; Type = Type0 ),
+    add_exactly(Number, Sum0, Sum).
+add(avg, Value, Count0-Sum0, Count-Sum) :-
+    Count is Count0+1,
+    evaluate(Value, Number),
+    add_exactly(Number, Sum0, Sum).
 add(min, Value, Min0, Min) :- evaluate(min(Min0, Value), Min).
 add(max, Value, Max0, Max) :- evaluate(max(Max0, Value), Max).
 add(any, _, _, true).
 add(has(Term), Value, Had, Has) :- ( Term \= Value -> Has = Had ; Has = true ).
 
+% A float with few decimals stands for that decimal fraction.
+add_exactly(Number, Sum0, Sum) :-
+    (   \+ float(Number)
+    ->  Sum is Sum0+Number
+    ;   abs(Number) < 1.0e9,
+        Decimal is round(Number*1.0e9) rdiv 1_000_000_000,
+        float(Decimal) =:= Number
+    ->  Sum is Sum0+Decimal
+    ;   Sum is Sum0+rational(Number)
+    ).
+
 %!  finished(+Kind, +Accumulated, -Value) is semidet.
 finished(Kind, Accumulated, Value) :-
     (   Kind == avg
     ->  Accumulated = Count-Sum,
-        evaluate(Sum/Count, Mean),
-        Value = Mean
-    ;   Value = Accumulated
-    ).
+        Found is float(Sum rdiv Count)
+    ;   Kind == total
+    ->  ( Accumulated = float-Sum -> Found is float(Sum) ; Accumulated = exact-Found )
+    ;   Found = Accumulated
+    ),
+    Value = Found.
+
+:- multifile hybrid_catalogue:provided/5.
+hybrid_catalogue:provided('$reduced'(Kind, List, Value), _, _,
+                          hybrid_reductions:reduced_list(Kind, List, Value), []).
+
+:- public reduced_list/3.
+reduced_list(Kind, List, Value) :-
+    must_be(list, List),
+    findall(Member-[], member(Member, List), Items),
+    reduced_values([Kind-[Value]], Items, _).

@@ -6,13 +6,10 @@ count(List, Count) :-
     system:length(List, Count).
 
 sum(Numbers, Sum) :-
-    lists:sum_list(Numbers, Sum).
+    '$reduced'(total, Numbers, Sum).
 
 avg(Numbers, Mean) :-
-    system:length(Numbers, Count),
-    Count > 0,
-    lists:sum_list(Numbers, Sum),
-    Mean is Sum/Count.
+    '$reduced'(avg, Numbers, Mean).
 
 min(Numbers, Least) :-
     lists:min_list(Numbers, Least).

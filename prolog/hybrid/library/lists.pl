@@ -7,7 +7,9 @@
 %!  select_uniform(+Id, +Values, ?Value, ?Rest) is nondet.
 %   Value is one of Values, each as likely as the others. The same Id and Values pick the same.
 select_uniform(Id, Values, Value, Rest) :-
-    select_weighted(Id, equal, Values, Value, Rest).
+    '$offer'(Id, equal, Values, Choice, Index),
+    lists:nth0(Index, Values, Value, Rest),
+    '$pick'(Choice, Index).
 
 %!  select_weighted(+Id, +Pairs, ?Value, ?Rest) is nondet.
 %   Pairs has (Weight, Value) terms.
