@@ -21,9 +21,12 @@ from hybrid.engines.protocol import (
     World,
 )
 from hybrid.engines.selection import compile_part
+from hybrid.ground.graph import derived_components
+from hybrid.ground.linearise import linearise_closures
 from hybrid.ground.program import FALSE, TRUE, Atom, GroundProgram, Literal
-from hybrid.ground.simplify import simplify
+from hybrid.ground.simplify import Simplified, simplify
 from hybrid.ground.split import extract, independent_parts
+from hybrid.ground.transpose import transpose_cycles
 
 if TYPE_CHECKING:
     import numpy as np
@@ -64,7 +67,7 @@ def _run_here(sums: list[Sum]) -> Iterable[Marginals]:
 
 def _divided(problem: Problem, engine: EngineName) -> _Whole:
     with job.stage("simplify") as sizes:
-        program, roots = simplify(problem.program, (*problem.observed, *problem.queries))
+        program, roots = _simplified(problem.program, (*problem.observed, *problem.queries))
         parts = independent_parts(program, roots.values())
         sizes += [f"{sum(map(len, parts))} atoms", f"{len(parts)} independent parts"]
     queries = [roots[atom] for atom in problem.queries]
@@ -72,6 +75,14 @@ def _divided(problem: Problem, engine: EngineName) -> _Whole:
     asked, seen = set(queries), set(observed.values())
     pieces = [_Piece(program, atoms, asked, seen, engine) for atoms in _pooled(parts, seen)]
     return _Whole(problem.program, pieces, queries, observed)
+
+
+def _simplified(program: GroundProgram, roots: Sequence[Atom]) -> Simplified:
+    components = list(derived_components(program.rules, roots))
+    for rewrite in linearise_closures, partial(transpose_cycles, roots=roots):
+        if (rewritten := rewrite(program, components)) is not program:
+            program, components = rewritten, list(derived_components(rewritten.rules, roots))
+    return simplify(program, roots, components)
 
 
 def _pooled(parts: list[list[Atom]], observed: set[Literal]) -> Iterator[list[Atom]]:

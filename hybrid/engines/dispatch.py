@@ -106,7 +106,8 @@ class Dispatcher:
             search = self._search_for(known)
             if not self._prefer_tree and self._cheap < search.seconds <= HOPELESS_SECONDS:
                 nodes = min(int(NODES_PER_SECOND * search.seconds), MOST_TRIAL_NODES)
-                if answers := self._try(Allowance(nodes, wary=search.network.is_noisy), question):
+                allowance = Allowance(nodes, wary=search.network.is_noisy)
+                if answers := self._try(allowance, question):
                     return answers[0]
             try:
                 return self._ask_tree(search, question)

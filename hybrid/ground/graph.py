@@ -38,6 +38,15 @@ def components(rules: Sequence[Dnf], roots: Iterable[Literal]) -> Iterator[list[
     return strong_components(map(abs, roots), lambda atom: body_atoms(rules[atom]))
 
 
+def derived_components(rules: Sequence[Dnf], roots: Iterable[Literal]) -> Iterator[list[Atom]]:
+    """The same without the atoms that have no rules, which are most atoms."""
+    has_rules = rules.__getitem__
+    return strong_components(
+        filter(has_rules, map(abs, roots)),
+        lambda atom: filter(has_rules, map(abs, chain.from_iterable(rules[atom]))),
+    )
+
+
 def strong_components(
     roots: Iterable[int], successors: Callable[[int], Iterator[int]]
 ) -> Iterator[list[int]]:

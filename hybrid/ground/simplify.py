@@ -4,15 +4,16 @@ Atoms keep their numbers; `hybrid.ground.split` cuts out and renumbers what the 
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, compress, count
+from operator import not_
 from typing import NamedTuple
 
 from hybrid.ground.graph import (
     NegativeCycle,
     body_atoms,
-    components,
+    derived_components,
     is_cyclic,
     negative_cycle,
     strong_components,
@@ -28,13 +29,16 @@ class Simplified(NamedTuple):
     """What stands for each root: `TRUE`, `FALSE` or an atom, never another negation."""
 
 
-def simplify(program: GroundProgram, roots: Collection[Atom]) -> Simplified:
+def simplify(
+    program: GroundProgram, roots: Collection[Atom], components: Iterable[list[Atom]] | None = None
+) -> Simplified:
     """Remove constants, impossible outcomes and bodies, unfounded cycles, aliases and repeats.
 
-    Raises `NegativeCycle` if a cycle through negation is left.
+    Raises `NegativeCycle` if a cycle through negation is left. A caller that has the roots'
+    `derived_components` may pass them.
     """
     rewriter = _Rewriter(program)
-    work = [components(program.rules, roots)]
+    work = [iter(components or derived_components(program.rules, roots))]
     while work:
         for component in work[-1]:
             if not is_cyclic(rewriter.rules, component):
@@ -58,16 +62,24 @@ class _Rewriter:
         size = len(self.rules)
         self._literals = [*range(size), *range(1 - size, 0)]  # a negation counts from the end
         self._atom_by_rules: dict[Dnf, Atom] = {}
-        self._atom_by_choice: dict[int, Atom] = {}
-        self._many_headed = {choice for choice, pick in program.outcomes.values() if pick}
-        self._values: set[Atom] = set()  # derived from a choice among several heads
-        self._rivals: set[Atom] = set()  # outcomes whose choice has more than one atom in use
+        many_headed = {choice for choice, pick in program.outcomes.values() if pick}
+        self._rivals = {a for a, (choice, _) in program.outcomes.items() if choice in many_headed}
+        self._values = set(self._rivals)  # the rivals, and all that is derived from them
+        self._settle_leaves()
+
+    def _settle_leaves(self) -> None:
+        outcomes, choices = self.program.outcomes, self.program.choices
+        for atom in set(compress(count(), map(not_, self.rules))).difference(outcomes, [0]):
+            self._replace(atom, FALSE)
+        for atom, (choice, pick) in outcomes.items():
+            weights = choices[choice]
+            if not weights[pick]:
+                self._replace(atom, FALSE)
+            elif weights[pick] > 0.5 and weights.count(0.0) == len(weights) - 1:
+                self._replace(atom, TRUE)
 
     def settle_atom(self, atom: Atom) -> None:
         dnf = self.rules[atom]
-        if not dnf:
-            self._replace(atom, self._leaf(atom))
-            return
         is_value = not self._values.isdisjoint(chain.from_iterable(dnf))
         if is_value:
             self._values.add(atom)
@@ -129,22 +141,6 @@ class _Rewriter:
         self._literals[atom] = literal
         self._literals[-atom] = -literal
 
-    def _leaf(self, atom: Atom) -> Literal:
-        outcome = self.program.outcomes.get(atom)
-        if outcome is None:
-            return FALSE
-        choice = self.program.choices[outcome.choice]
-        if not choice[outcome.pick]:
-            return FALSE
-        if choice[outcome.pick] > 0.5 and choice.count(0.0) == len(choice) - 1:
-            return TRUE
-        if outcome.choice in self._many_headed:
-            self._values.add(atom)
-        first = self._atom_by_choice.setdefault(outcome.choice, atom)
-        if first != atom:
-            self._rivals.update((first, atom))
-        return atom
-
     def _rewrite(self, head: Atom, unsettled: Collection[Atom]) -> Dnf:
         """The head's rules in a canonical form.
 
@@ -196,6 +192,7 @@ class _Rewriter:
         if len(kept) < len(component):
             for atom in kept:
                 rules[atom] = self._rewrite(atom, members)
+        self._atom_by_rules.update((rules[atom], atom) for atom in kept)
 
 
 def _has_opposites(literals: set[Literal], unsettled: Collection[Atom]) -> bool:

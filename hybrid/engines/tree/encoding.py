@@ -12,7 +12,7 @@ from hybrid.engines.tree.builder import Draft, NetworkBuilder
 from hybrid.engines.tree.kinship import kinship
 from hybrid.engines.tree.network import Cube, Network, Test, Variable
 from hybrid.engines.tree.tables import CubeSet
-from hybrid.ground.graph import body_atoms, components
+from hybrid.ground.graph import body_atoms, derived_components
 from hybrid.ground.program import Atom, Body, Literal
 from hybrid.job import checkpoint
 
@@ -40,11 +40,7 @@ class _Encoder:
         self.outcomes = program.outcomes
         self.known = known
         self.asked = [*problem.queries, *problem.observed]
-        self.components = [
-            component
-            for component in components(self.rules, self.asked)
-            if component[0] not in program.outcomes
-        ]
+        self.components = list(derived_components(self.rules, self.asked))
         self.levels: dict[Atom, Variable] = {}
         self.cubes: dict[Atom, list[Cube]] = {}
 
@@ -73,6 +69,9 @@ class _Encoder:
             self._observe(atoms)
 
     def network(self) -> Network:
+        for atom in self.known:
+            if not self.rules[atom] and atom not in self.outcomes:
+                self._observe([atom])
         for wave in self._waves():
             checkpoint()
             self._add_atoms([component[0] for component in wave if len(component) == 1])
@@ -99,8 +98,10 @@ class _Encoder:
         if literal not in self.tests:
             if literal < 0:
                 self.tests[literal] = self.builder.negation(self._test(-literal))
-            else:
+            elif literal in self.levels:
                 self.tests[literal] = self.builder.truth(self.levels[literal])
+            else:
+                self.tests[literal] = self.builder.false
         return self.tests[literal]
 
     def _cubes(self, bodies: Iterable[Body]) -> list[Cube]:
