@@ -122,3 +122,11 @@ def same_values(ours: Mapping[str, float], theirs: Mapping[str, float]) -> bool:
         math.isclose(ours.get(atom, 0), theirs.get(atom, 0), rel_tol=1e-5, abs_tol=1e-8)
         for atom in {*ours, *theirs}
     )
+
+
+def compared(workload: str, ours: Measurement, peer: str, theirs: Measurement) -> Row:
+    """The row for two runs that each print a table of probabilities."""
+    if not ours.status == theirs.status == "ok":
+        return Row(workload, ours, peer, theirs)
+    agree = same_values(printed_table(ours.output), printed_table(theirs.output))
+    return Row(workload, ours, peer, theirs, agree)
