@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from hybrid import HybridWarning, ImpossibleEvidenceError, InputError, ModelError, Program
-from hybrid.tasks.learning import expectation, structures
+from hybrid.tasks.learning import expectation, pooling, structures
 
 ATOMS = "abcde"
 
@@ -223,6 +223,24 @@ def test_examples_that_need_little_of_a_part_give_the_same_weights(monkeypatch):
     cut = learn(model, examples)
     assert cut.history[:3] == pytest.approx(whole.history[:3])
     assert cut.values == pytest.approx(whole.values, abs=1e-5)
+
+
+@pytest.mark.parametrize("engine", ["bdd", "tree"])
+def test_pooled_families_give_the_same_weights(engine, monkeypatch):
+    model = """
+        t(0.3)::ill(_,_). t(0.4)::ill(F,P) :- link(F,Q,P), ill(F,Q).
+        link(F,Q,P) :- between(0,3,Q), P =\\= Q, (F * 37) >> (3*P + Q) /\\ 1 =:= 1.
+        both(F) :- ill(F,0), ill(F,1).
+    """
+    rng = random.Random(6)
+    examples = [{f"ill({f},{p})": rng.random() < 0.5 for p in range(4)} for f in range(40, 70)]
+    examples += examples[:5]
+    together = learn(model, examples, max_steps=3, engine=engine)
+    with pytest.raises(ImpossibleEvidenceError, match="example 13 is"):
+        odd = {"both(99)": True, "ill(99,1)": False}
+        learn(model, [*examples[:12], odd, *examples[12:], odd | {"ill(99,2)": True}])
+    monkeypatch.setattr(pooling, "RARE", 0)
+    assert learn(model, examples, max_steps=3).history == pytest.approx(together.history)
 
 
 def test_workers_change_no_digit(monkeypatch):

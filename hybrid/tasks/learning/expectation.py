@@ -1,6 +1,7 @@
 """The E step: a forward and a backward pass over each batch of cases, here or in workers."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -85,8 +86,20 @@ class _Batch:
             float((self._counts * log_evidence).sum()),
             np.concatenate(places),
             np.hstack(sums),
-            self._examples[log_evidence == -math.inf].tolist(),
+            self._culprits(compiled, table[slots], log_evidence == -math.inf),
         )
+
+    def _culprits(self, compiled: Compiled, weights: Floats, lost: NDArray[np.bool_]) -> list[int]:
+        if self._examples.shape[1] == 1 or not lost.any():
+            return list(self._examples[lost, 0])
+
+        def is_impossible(last: int) -> bool:
+            """Whether a pool is, with only the examples up to this one."""
+            pairs = zip(self._evidence.items(), self._examples[0], strict=True)
+            evidence = {atom: signs * (example <= last) for (atom, signs), example in pairs}
+            return bool(compiled.gradient(weights, evidence).log_evidence[0] == -math.inf)
+
+        return [bisect_left(range(self._examples.max()), True, key=is_impossible)]
 
 
 def _learnable_rows(structure: Structure) -> list[Indices]:

@@ -31,6 +31,7 @@ from hybrid.tasks.learning.expectation import Cases, expect
 from hybrid.tasks.learning.fitting import climb
 from hybrid.tasks.learning.objective import Objective, Point
 from hybrid.tasks.learning.parameters import NO_HEAD, Parameters, find_parameters
+from hybrid.tasks.learning.pooling import pooled
 from hybrid.tasks.learning.structures import Structure, find_structures, on_literals
 
 NOTHING_LEFT = 1e-9
@@ -105,7 +106,7 @@ def learn(observed: Observed, examples: Examples, settings: Settings) -> Fit:
         sizes.append(f"{sum(len(each.counts) for each in structures):,} cases")
         sizes.append(f"{len(structures):,} structures")
 
-    cases = Cases(structures, probe, settings.engine)
+    cases = Cases(pooled(structures), probe, settings.engine)
     with stage("learning"), Workers(cases, jobs=settings.jobs, executor=settings.executor) as pool:
 
         def evaluate(vector: Floats) -> Point:

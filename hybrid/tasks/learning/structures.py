@@ -48,7 +48,7 @@ class Structure:
     """A row for each case, and a column for each observed atom."""
     counts: Floats
     examples: Indices
-    """By case, the first example that has it."""
+    """The first example that has each case: a column, or one for each observed atom."""
 
 
 def find_structures(
@@ -198,7 +198,7 @@ class _Shapes:
             fillings[firsts],
             signs[firsts],
             np.bincount(merged, counts[examples]).astype(float),
-            examples[firsts],
+            examples[firsts, None],
         ), contradictory
 
 
