@@ -61,7 +61,7 @@ def checkpoint() -> None:
 def memory_limit() -> int:
     """Bytes that an engine may use: what the job says, or half of what this process can have."""
     job = current_job.get()
-    return job.memory_limit if job and job.memory_limit else _available_memory() // 2
+    return job.memory_limit if job and job.memory_limit else available_memory() // 2
 
 
 @contextmanager
@@ -77,7 +77,7 @@ def lower_memory_limit(limit: int) -> Iterator[None]:
         current_job.reset(token)
 
 
-def _available_memory() -> int:
+def available_memory() -> int:
     import resource
 
     limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]

@@ -39,10 +39,20 @@ def encode(value: Any) -> Any:
 
 
 def decode(data: Any) -> Any:
-    if type(data) is not list or not data:
-        return data
-    if data[0] is None:
-        return Term(*map(decode, data[1:]))
-    if type(data[0]) is bool:
-        return String(data[1]) if data[0] else Variable(data[1])
-    return [decode(element) for element in data]
+    """This is a loop, since a term may be far deeper than Python's recursion."""
+    whole = [data]
+    places = [(whole, 0)] if type(data) is list else []
+    for holder, index in places:  # parents come before their children
+        parts = holder[index] = holder[index].copy()
+        places += [(parts, at) for at, part in enumerate(parts) if type(part) is list]
+    for holder, index in reversed(places):
+        holder[index] = _marked(holder[index])
+    return whole[0]
+
+
+def _marked(parts: list[Any]) -> Any:
+    if parts and parts[0] is None:
+        return Term(*parts[1:])
+    if parts and type(parts[0]) is bool:
+        return String(parts[1]) if parts[0] else Variable(parts[1])
+    return parts

@@ -15,9 +15,9 @@ from typing import Any
 
 from hybrid.bridge import prolog
 from hybrid.errors import LimitError, TimeLimitError
-from hybrid.job import Job, current_job, start_thread
+from hybrid.job import Job, available_memory, current_job, start_thread
 
-STACK_BYTES = 1 << 30  # address space: only what is used takes memory
+STACK_BYTES = 1 << 30  # address space: only what is used takes memory. Under a cap, an eighth.
 WAKE_SECONDS = 0.1
 INEXACT_HINT = "`hybrid bounds` and `hybrid sample --estimate` can answer harder models"
 
@@ -28,7 +28,7 @@ class _Worker:
     def __init__(self) -> None:
         self.inbox: queue.SimpleQueue[Callable[[], Any] | None] = queue.SimpleQueue()
         self.outbox: queue.SimpleQueue[tuple[Any, BaseException | None]] = queue.SimpleQueue()
-        start_thread(self._serve, STACK_BYTES)
+        start_thread(self._serve, min(STACK_BYTES, available_memory() >> 23 << 20))
 
     def reply(self, timeout: float | None) -> tuple[Any, BaseException | None]:
         """Wait in short spells, since Ctrl-C does not always wake the main thread."""

@@ -48,6 +48,7 @@ refusal(Exception, [error, Explanations]) :-
 request(prepare_thread(StackBytes), Id) :-
     set_prolog_flag(stack_limit, StackBytes),
     set_prolog_flag(table_space, StackBytes),
+    set_prolog_flag(max_integer_size, 1_000_000),   % bytes; nothing can interrupt 9**9**9
     thread_self(Thread),
     thread_property(Thread, id(Id)).
 request(cancel(Id), true) :-

@@ -177,6 +177,8 @@ fault(unbound_pick(Key, Values), 'ModelError',
 fault(raised(Message), 'ModelError', "~w"-[Message], "").
 fault(thrown(Ball), 'ModelError', "the model threw ~w, and nothing caught it"-[term(Ball)], "").
 fault(directive_failed(Goal), 'ModelError', "the directive ~w failed"-[term(Goal)], "").
+fault(cyclic_term(Predicate), 'ModelError', "an answer of ~q contains itself"-[Predicate],
+      "a variable was unified with a term that it occurs in, as in X = f(X)").
 fault(runaway(Limit, Growing), 'LimitError', Message, Hint) :-
     limit(Limit, Passed, Raise),
     (   Growing == []
@@ -193,6 +195,7 @@ limit(steps(Max), Text, " If so, raise --max-rules.") :-
 limit(term_depth(Max), Text, "") :-
     format(string(Text), "built a term that passes the depth limit of ~D", [Max]).
 limit(term_growth, "passed the limit on the size of terms", " If so, raise --max-rules.").
+limit(integer_size, "built an integer of more than a megabyte", "").
 limit(memory, "passed the limit on its memory", "").
 
 syntax_cause(missing_full_stop, "a full stop is missing", "end the clause with `.`") :- !.

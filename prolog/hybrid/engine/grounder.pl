@@ -65,8 +65,14 @@ grounding(Module, Given, Goal) :-
 % Tables that are abolished within a snapshot never free their answers.
 in_own_run(Options, Goal) :-
     with_run(Options,
-             call_cleanup(catch(Goal, error(resource_error(_), _), runaway(memory)),
+             call_cleanup(catch(Goal, error(resource_error(What), _), exhausted(What)),
                           abolish_run_tables)).
+
+exhausted(What) :-
+    (   subsumes_term(tripwire(max_integer_size, _), What)
+    ->  runaway(integer_size)
+    ;   runaway(memory)
+    ).
 
 % An uncertain predicate may have been called from where the interpreter cannot follow.
 whole(Goal) :-
@@ -177,6 +183,7 @@ instances(Goal, Use, _, At, _) :-
     throw(error(hybrid(unbound_root(Use)), hybrid_at(At, clause))).
 instances(Goal, Use, Module, At, Answers) :-
     answers(Goal, Module, At, Found),
+    forall(member(Term-_, Found), must_be_finite(Term, At)),
     (   ground(Found)
     ->  Answers = Found
     ;   findall(Answer, ( member(One, Found), instance(One, Use, Module, At, Answer) ), Answers)

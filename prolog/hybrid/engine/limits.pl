@@ -2,6 +2,7 @@
           [ count_step/2,               % +Goal, +At
             note_recent/2,              % +Goal, +At
             term_key/4,                 % +Term, +Goal, +At, -Key
+            must_be_finite/2,           % +Answer, +At
             runaway/1,                  % +Limit
             runaway/3                   % +Limit, +Goal, +At
           ]).
@@ -78,6 +79,14 @@ term_key(Term, Goal, At, '$hash'(Hash)) :-
     check_growth(Term, Size, Goal, At),
     variant_sha1(Term, Hash).
 
+%!  must_be_finite(+Answer, +At) is det.
+%   Answer can be written out.
+must_be_finite(Answer, At) :-
+    (   acyclic_term(Answer), '$term_size'(Answer, 48, _)
+    ->  true
+    ;   check_shape(Answer, Answer, At)
+    ).
+
 check_growth(Term, Size, Goal, At) :-
     next_in_run(cells, Size, Cells),
     run_option(max_rules(Max)),
@@ -96,7 +105,8 @@ check_shape(Term, Goal, At) :-
     max_term_nodes(Nodes),
     max_term_depth(Depth),
     (   \+ acyclic_term(Term)
-    ->  runaway(term_depth(Depth), Goal, At)
+    ->  functor(Goal, Name, Arity),
+        throw(error(hybrid(cyclic_term(Name/Arity)), hybrid_at(At, clause)))
     ;   size_abstract_term(Nodes, Term, Cut),
         Cut \== Term
     ->  runaway(term_growth, Goal, At)
