@@ -18,6 +18,8 @@ HOLDS = [
     (":- unknown(fail).", "\\+ nothing"),
     ("", "atom([]), is_list([a|_]), simple(_), primitive(1), \\+ simple(f(a))"),
     ("", "numbervars(f(X,_,X), N), N == f('$Var'(0),'$Var'(1),'$Var'(0)), varnumbers(N, f(A,B,C)), A == C, A \\== B"),
+    (":- between(1,3,X), assertz(p(X)).", "findall(X, p(X), [1,2,3])"),
+    ("0.1::a. 0.7::b. 0.3::c.", "subquery((a,b;c), 0.349), subquery(a, 1.0, [a]), subquery(a, 0.1, [], s, e)"),
     ("", "seq(1), seq(2)"),
     ("", "-4 is -2**2, 4 is (-2)**2, -1 is 3-2**2"),
     ("", "max_member([1,5,3], 5), max_member(5, [1,5,3]), sum_list([1,4/2], 3.0)"),

@@ -30,6 +30,8 @@ FAULTS = [
     ("0.5::a; b.", "1:9", "b has no probability"),
     ("a :- b,\n0.5::c.", "2:1", "0.5::c stands in a body"),
     ("0.5::rain.\nq :- rian.", "2:6", "did you mean rain/0"),
+    ("q :- subquery(absent, _).", "1:15", "absent/0"),
+    ("q :- a().", "1:6", "no brackets"),
     ("q :- findal(X, a, X).", "1:6", "did you mean findall/3"),
     ("q :- select_uniform(1, [a], _, _).", "1:6", "library(lists)"),
     ("q :- label([]).", "1:6", "library(clpfd)"),
@@ -81,6 +83,11 @@ def test_a_term_that_contains_itself():
 def test_a_misspelt_declaration(written, meant):
     with pytest.warns(HybridWarning, match=f"did you mean {meant}"):
         Program(f"0.5::a. {written}(a).")
+
+
+def test_a_directive_that_fails():
+    with pytest.warns(HybridWarning, match="(?s)1>2 failed.*:2:1"):
+        assert Program("0.5::a.\n:- 1 > 2.").probability("a") == 0.5
 
 
 def test_the_command_line_in_an_ascii_locale(hybrid_command, model_file, monkeypatch):

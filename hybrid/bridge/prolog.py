@@ -9,7 +9,7 @@ from typing import Any
 from hybrid import errors
 from hybrid.bridge import precompiled
 from hybrid.errors import HybridError, InstallationError, ParseError, Position
-from hybrid.job import Cancelled, checkpoint, current_job, memory_limit
+from hybrid.job import Cancelled, checkpoint, current_job, memory_limit, warn
 
 _PACKAGE = Path(__file__).parent.parent
 _CHECKOUT = _PACKAGE.parent
@@ -97,6 +97,10 @@ def _serve(name: str, *arguments: Any) -> Any:
     if isinstance(first, ParseError):
         first.others = tuple(other for other in others if isinstance(other, ParseError))
     raise first
+
+
+def warn_of(explanation: tuple[str, str, list[Any], str]) -> None:
+    warn(str(explained(explanation)))
 
 
 def explained(explanation: tuple[str, str, list[Any], str]) -> HybridError:

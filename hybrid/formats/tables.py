@@ -18,7 +18,7 @@ SEPARATORS = "\t;,|"
 _SAMPLE_ROWS = 60
 _BATCH_ROWS = 20_000
 _END = "\uffff"  # a last row, which is missing if an open quote has swallowed it
-_ANNOUNCED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+_ANNOUNCED = re.compile(r'"?sep=([^"\n])"?[,;\t]*\n', re.IGNORECASE)
 
 looks_numeric = re.compile(r"[-+]?[\d.,]*\d").fullmatch
 

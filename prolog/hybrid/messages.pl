@@ -1,5 +1,6 @@
 :- module(hybrid_messages,
           [ explanation/2,              % +Exception, -Explanation
+            warn/1,                     % +Error
             misspelt_declarations/2     % +Model, -Explanations
           ]).
 :- use_module(library(lists), [member/2]).
@@ -46,6 +47,12 @@ explanation(error(Formal, Context), -(Class, Message, Positions, Hint)) :-
 explanation(Ball, Explanation) :-
     explanation(error(hybrid(thrown(Ball)), _), Explanation).
 
+%!  warn(+Error) is det.
+%   Tell the user of Error, and go on.
+warn(Error) :-
+    explanation(Error, Explanation),
+    python('hybrid.bridge.prolog:warn_of'(Explanation), _).
+
 worded(Format-Arguments, Text) :-
     !,
     maplist(shown, Arguments, Shown),
@@ -82,7 +89,9 @@ fault(not_a_head(Head), 'ParseError', "~w cannot be the head of a clause"-[term(
     head_hint(Head, Hint).
 fault(not_a_goal(Goal), 'ModelError', "~w is not a goal"-[term(Goal)], "").
 fault(not_a_body(Goal), 'ParseError', "~w is not a goal"-[term(Goal)], Hint) :-
-    (   compound(Goal)
+    (   sub_term(Part, Goal), compound(Part), compound_name_arity(Part, _, 0)
+    ->  Hint = "a name without arguments takes no brackets"
+    ;   compound(Goal)
     ->  Hint = "a full stop must be followed by a blank or a line break"
     ;   Hint = ""
     ).
@@ -239,6 +248,10 @@ head_hint(Head, "a full stop must be followed by a blank or a line break") :-
     compound(Head),
     compound_name_arity(Head, '.', 2),
     !.
+head_hint(Head, "a name without arguments takes no brackets") :-
+    compound(Head),
+    compound_name_arity(Head, _, 0),
+    !.
 head_hint(_, "").
 
 undefined_hint(_, Goal, "state it as a fact, without `:-` before it") :-
@@ -309,6 +322,9 @@ iso_fault(Formal, Context, "~w~w"-[Cause, Where], "") :-
 iso_cause(instantiation_error, "a variable is unbound where its value is needed") :- !.
 iso_cause(type_error(evaluable, Name/0), "~w is not a number"-[term(Name)]) :- !.
 iso_cause(type_error(evaluable, Function), "~w is not an arithmetic function"-[term(Function)]) :- !.
+iso_cause(domain_error(compound_non_zero_arity, Term), "~w needs no brackets"-[term(Term)]) :- !.
+iso_cause(permission_error(define, dcg_nonterminal, Head),
+          "~w cannot be the head of a grammar rule"-[term(Head)]) :- !.
 iso_cause(evaluation_error(zero_divisor), "division by zero") :- !.
 iso_cause(Formal, "expected ~w, but found ~w"-[Expected, term(Found)]) :-
     ( Formal = type_error(Expected, Found) ; Formal = domain_error(Expected, Found) ),

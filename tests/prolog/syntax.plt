@@ -95,6 +95,7 @@ written(p(X, _, X), "p(X1,X2,X1)").
 written(p((a, b ; c)), "p((a, b); c)").
 written(0.5::a, "0.5::a").
 written(1 - -1, "1 - -1").
+written(p(1.0e-7, -2.5e-120, 1.0e20, 0.001), "p(1e-07,-2.5e-120,1e+20,0.001)").
 written(-(1), "-(1)").
 written(\+ a, "\\+a").
 written(s:(a, b), "s:(a, b)").

@@ -143,4 +143,5 @@ obey_late(Model, At, Directive) :-
     program_changed(rules),
     findall(Place-Goal, setting(Model, start(Place, Goal)), After),
     append(Before, New, After),
-    forall(member(Place-Goal, New), ( native_goal(Goal, Model, Place, Call), call(Call) )).
+    forall(member(Place-Goal, New),
+           ( native_goal(Goal, Model, Place, Call), forall(Call, true) )).

@@ -11,6 +11,7 @@
 :- use_module('../builtins/arithmetic').
 :- use_module('../builtins/database', []).
 :- use_module('../builtins/external', []).
+:- use_module('../messages', [warn/1]).
 :- use_module('../program/clauses').
 :- use_module('../program/rewrite', [helper_head/1]).
 :- use_module('../program/store').
@@ -83,11 +84,12 @@ whole(Goal) :-
     ;   throw(error(hybrid(hidden_uncertain_call), _))
     ).
 
+% As in ProbLog, a directive runs for all its solutions, and need not have one.
 start(Model) :-
     forall(setting(Model, start(At, Goal)),
-           (   answers((Goal -> true), Model, At, [_|_])
+           (   answers(Goal, Model, At, [_|_])
            ->  true
-           ;   throw(error(hybrid(directive_failed(Goal)), hybrid_at(At, clause)))
+           ;   warn(error(hybrid(directive_failed(Goal)), hybrid_at(At, clause)))
            )).
 
 %!  ground_question(+Module, +Queries, +Evidence, +Utilities, -Terms, -Data) is det.

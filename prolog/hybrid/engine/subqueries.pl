@@ -20,8 +20,17 @@ hybrid_catalogue:provided(subquery(Goal, P, Evidence, _Semiring, _Evaluator), Mo
 :- public subquery/5.
 subquery(Goal, Probability, Evidence, Model, At) :-
     must_be(list, Evidence),
-    probabilities(Goal, Evidence, Model, At, Answers),
-    member(Goal-Probability, Answers).
+    catch(probabilities(Goal, Evidence, Model, At, Answers),
+          error(Formal, hybrid_at(0, Culprit)),
+          throw_at(Formal, At, Culprit)),
+    member(Goal-Computed, Answers),
+    format(atom(Digits), '~14e', [Computed]),   % the last digits are noise, and would show in terms
+    atom_number(Digits, Rounded),
+    Probability = Rounded.
+
+throw_at(Formal, At, Culprit) :-
+    ignore(Culprit = clause),
+    throw(error(Formal, hybrid_at(At, Culprit))).
 
 probabilities(Goal, Evidence, Module, At, Answers) :-
     ( run_option(asking(Outer)) -> true ; Outer = [] ),

@@ -142,7 +142,7 @@ directive(meta_predicate(_), _, _).
 directive(style_check(_), _, _).
 directive(encoding(_), _, _).
 directive(initialization(Goal), Model, At) :-
-    add_setting(Model, start(At, Goal)).
+    add_setting(Model, start(At, (Goal -> true))).
 directive(dynamic(Indicators), Model, _) :-
     forall(indicated(Indicators, Head), ( declare(Model, Head), add_setting(Model, shared(Head)) )).
 directive(table(Indicators), Model, _) :-

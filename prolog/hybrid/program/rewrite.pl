@@ -250,7 +250,7 @@ core_body(Goal, Goal) :-
     ->  refuse(not_a_body(Goal))
     ;   Goal = (_::_)
     ->  refuse(label_in_body(Goal))
-    ;   dotted(Goal)
+    ;   misshapen(Goal)
     ->  refuse(not_a_body(Goal))
     ;   true
     ).
@@ -263,13 +263,14 @@ connective((A -> B), [A, B], (C -> D), [C, D]).
 connective((A *-> B), [A, B], (C *-> D), [C, D]).
 connective(\+ A, [A], \+ C, [C]).
 
-% SWI-Prolog reads `a.b` as one term, where a blank after the full stop was meant.
-dotted(Term) :-
+% SWI-Prolog reads `a.b` as one term, where a blank after the full stop was meant, and `a()` as
+% something other than `a`.
+misshapen(Term) :-
     compound(Term),
-    (   compound_name_arity(Term, '.', 2)
+    (   compound_name_arity(Term, Name, Arity), odd_shape(Name, Arity)
     ->  true
     ;   arg(_, Term, Argument),
-        dotted(Argument)
+        misshapen(Argument)
     ).
 
 % The goals whose variables tell instances apart. Those that occur only under a negation, in a

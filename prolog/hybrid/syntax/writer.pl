@@ -6,14 +6,16 @@
     ?- term_text(p([1,2], 'A', (a,b;c), X), Text).
     Text = "p([1, 2],'A',(a, b); c,X1)".
 
-The text reads back as the same term.
+The text reads back as the same term, except that the goal `not G` is written `\+G`.
 */
 
 :- set_prolog_flag(optimise, true).
 
 %!  term_text(@Term, -Text:string) is det.
 term_text(Term, Text) :-
-    (   flat(Term)
+    (   nonvar(Term), Term = not(Goal)
+    ->  term_text(\+ Goal, Text)
+    ;   flat(Term)
     ->  format(string(Text), '~q', [Term])
     ;   cyclic_term(Term)
     ->  type_error(acyclic_term, Term)
@@ -32,13 +34,25 @@ flat(Term) :-
     \+ ( syntax_module(Module), current_op(_, _, Module:Name) ),
     Name \== '[|]',
     Name \== '$VAR',
-    \+ ( arg(_, Term, Argument), \+ atomic(Argument) ).
+    \+ ( arg(_, Term, Argument), ( \+ atomic(Argument) ; has_exponent(Argument) ) ).
+
+has_exponent(Number) :-
+    float(Number),
+    float_class(Number, normal),
+    ( abs(Number) < 1.0e-4 ; abs(Number) >= 1.0e15 ),
+    !.
 
 name_variables([], _).
 name_variables(['$variable'(Index)|Variables], Index) :-
     Next is Index+1,
     name_variables(Variables, Next).
 
+pieces(Number) -->
+    { has_exponent(Number),
+      format(string(Text), '~q', [Number]),
+      split_string(Text, "e", "", [Digits, Power]) },
+    !,
+    exponential(Digits, Power).
 pieces(Term) -->
     { \+ compound(Term) },
     !,
@@ -71,6 +85,16 @@ pieces(Term) -->
 pieces(Term) -->
     { compound_name_arguments(Term, Name, Arguments) },
     quoted(Name), ['('], arguments(Arguments), [')'].
+
+% As Python writes it: 1e-07, not 1.0e-7.
+exponential(Digits, Power) -->
+    {   number_string(Exponent, Power),
+        ( string_concat(Short, ".0", Digits) -> true ; Short = Digits ),
+        ( Exponent < 0 -> Sign = (-) ; Sign = (+) ),
+        Size is abs(Exponent),
+        format(string(Text), '~we~w~|~`0t~d~2+', [Short, Sign, Size])
+    },
+    [Text].
 
 quoted(Atomic) -->
     { format(string(Text), '~q', [Atomic]) },
