@@ -5,7 +5,7 @@ import statistics
 
 import pytest
 
-from hybrid import ImpossibleEvidenceError, ModelError, NegativeCycleError, Program
+from hybrid import ImpossibleEvidenceError, LimitError, ModelError, NegativeCycleError, Program
 
 SIZE = 800
 GEOMETRIC = "0.5::s(_). n(N,N) :- s(N). n(N,K) :- \\+s(N), M is N+1, n(M,K)."
@@ -55,6 +55,19 @@ def test_an_infinite_grounding_is_sampled_lazily_and_repeatably():
 def test_one_proof_ends_a_goal_that_has_endlessly_many():
     program = Program("0.1::s(_). up(N) :- s(N). up(N) :- M is N+1, up(M).", max_rules=2000)
     assert program.sample(20, "up(0)") == [{"up(0)": True}] * 20
+
+
+def test_a_world_without_an_end_is_an_error():
+    with pytest.raises(LimitError, match="must end in each world"):
+        Program("0.5::up(-1). up(N) :- M is N+1, up(M).", max_rules=500).sample(1, "up(0)")
+
+
+def test_facts_are_only_the_heads_that_the_model_names():
+    program = Program(
+        ":- use_module(library(lists)). constant(1)::x. 0.5::\\+x :- fail. "
+        "q :- x, select_uniform(key, [a,b], _, _)."
+    )
+    assert program.sample(1, "q", with_facts=True) == [{"q": True, "x": 1}]
 
 
 def test_what_one_sample_asserts_is_not_seen_by_the_next():

@@ -22,7 +22,7 @@ UNKNOWN = Interval(0.0, 1.0)
 FIRST_SECONDS = 0.25
 SECONDS_PER_ATOM = 5e-5
 """What a first trial may take on top, for work that is linear in the program."""
-EXACT_SHARE = 0.5
+EXACT_SHARE = 1.0
 """The time that exact inference gets, for each second of the ladders."""
 
 
@@ -96,7 +96,7 @@ class _Part:
             found = within(seconds, lambda: marginals(self._part))
         except TooHard as failure:
             self._credit = 0.0
-            self._exact_seconds = None if failure.for_good else 4 * seconds
+            self._exact_seconds = None if failure.for_good else 3 * seconds
             return False
         self._known.update((text, Interval(value, value)) for text, value in found.items())
         self.is_stuck = False

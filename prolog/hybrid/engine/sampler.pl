@@ -4,6 +4,7 @@
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2, sum_list/2]).
+:- use_module('../program/rewrite', [helper_head/1]).
 :- use_module('../program/store').
 :- use_module('../python').
 :- use_module('../syntax/values').
@@ -117,10 +118,11 @@ samples(_, Enough, Effort, Effort, [], _) :-
     !.
 samples(Question, Enough, effort(Accepted0, Tries0, Steps0), Effort, Samples, How) :-
     Question = question(Module, Options, _, _),
-    findall(Found-Cost,
-            grounding(Module, [draw(hybrid_draws:draw), open([distribution])|Options],
-                      try(Question, How, Found, Cost)),
-            [Found-Cost]),
+    Try = grounding(Module, [draw(hybrid_draws:draw), open([distribution])|Options],
+                    try(Question, How, Found, Cost)),
+    catch(findall(Found-Cost, Try, [Found-Cost]),
+          error(hybrid(runaway(Limit, Growing)), Where),
+          throw(error(hybrid(endless_sample(Limit, Growing)), Where))),
     (   Found == rejected
     ->  Samples = More, Accepted = Accepted0
     ;   Samples = [Found|More], Accepted is Accepted0+1
@@ -172,7 +174,7 @@ answer(Query, Module, Root) :-
 sample(Roots, Module, sample(Queries, Facts, Values, LogProbability)) :-
     findall(Probability, drawn(_, Probability), Probabilities),
     log_product(Probabilities, LogProbability),
-    findall(Head, ( run_option(names(true)), drawn(Heads, _), member(Head, Heads) ), Reached),
+    findall(Head, ( run_option(names(true)), reached_head(Head) ), Reached),
     sort(Reached, Distinct),
     findall(Root, ( member(Head, Distinct), answer(goal(Head), Module, Root) ), FactRoots),
     settled(Roots, Queries),
@@ -181,6 +183,13 @@ sample(Roots, Module, sample(Queries, Facts, Values, LogProbability)) :-
             ( member(Some, [Queries, Facts]), member(root(Term, 1, _), Some),
               drawn_value(Term, Value) ),
             Values).
+
+reached_head(Head) :-
+    run_field(names, Called),
+    drawn(Heads, _),
+    member(Head, Heads),
+    \+ helper_head(Head),
+    once(trie_gen(Called, _:Head, _)).
 
 log_product(Probabilities, Log) :-
     (   member(Probability, Probabilities), Probability =< 0
@@ -212,6 +221,9 @@ hybrid_messages:fault(no_agreeing_sample(Tries), 'ImpossibleEvidenceError',
     "the evidence held in none of ~w samples"-[Tries],
     "it is impossible, or too rare for a model that has distributions or an infinite grounding; \c
      observe a range of values, never a single one. A higher --max-rules allows more tries").
+hybrid_messages:fault(endless_sample(Limit, Growing), 'LimitError', Message,
+    "the recursion must end in each world, through its choices; if it does, raise --max-rules") :-
+    hybrid_messages:fault(runaway(Limit, Growing), _, Message, _).
 hybrid_messages:fault(open_evidence(Goal), 'ModelError',
     "the evidence on ~w has variables, and this model is sampled without finding all its \c
      instances"-[term(Goal)],
