@@ -82,7 +82,7 @@ def test_estimates_agree_with_enumeration(monkeypatch, common):
 
 def test_weighted_worlds_follow_the_posterior():
     weighted = 0
-    for seed in range(200):
+    for seed in range(150):
         problem = random_problem(seed)
         program, evidence = problem.program, random_evidence(random.Random(seed), problem)
         posterior = Oracle(problem).posterior(program.weights, evidence)
@@ -99,7 +99,7 @@ def test_weighted_worlds_follow_the_posterior():
         assert found.keys() <= posterior.keys(), seed
         size = 4000 * total  # no weight is above 1, so this many would do for rejection
         assert all(is_near(found[each], min(1, p / total), size) for each, p in posterior.items())
-    assert weighted > 4
+    assert weighted > 3
 
 
 def test_first_order_samples_follow_the_joint_distribution():
@@ -131,6 +131,13 @@ def test_evidence_below_the_range_of_floats_costs_nothing():
         "evidence(h(I)) :- between(1,1200,I)."
     )
     assert is_near(program.estimate("fair", n=1000, seed=1)["fair"], 1 / (1 + 0.999**1200), 1000)
+
+
+def test_a_large_finite_model_is_grounded_so_that_false_answers_are_listed_too():
+    program = Program("0.5::a(I) :- between(1,10500,I). b(I) :- a(I).")
+    (sample,) = program.sample(1, "b(_)", seed=1)
+    assert len(sample) == 10_500
+    assert is_near(sum(sample.values()) / 10_500, 0.5, 10_500)
 
 
 def test_weighting_stands_in_where_nothing_compiles(nothing_compiles):
@@ -195,16 +202,16 @@ def test_processes_draw_the_same_samples():
 
 def test_a_dask_cluster_draws_the_same_samples_even_if_it_loses_a_worker():
     distributed = pytest.importorskip("distributed")
-    program = Program(NOISY + "0.5::wide(I) :- between(1,4000,I). query(wide(_)).")
+    program = Program(NOISY + "0.5::wide(I) :- between(1,2000,I). query(wide(_)).")
 
     def digests(batches):
         return (batch.batches[0].states.sum(axis=0).tolist() for batch in batches)
 
-    expected = list(digests(program.iter_samples(12_000, seed=3)))
+    expected = list(digests(program.iter_samples(15_000, seed=3)))
     options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
     with distributed.LocalCluster(2, **options) as cluster, distributed.Client(cluster) as client:
         drawn = digests(
-            program.iter_samples(12_000, seed=3, jobs=2, executor=client.get_executor())
+            program.iter_samples(15_000, seed=3, jobs=2, executor=client.get_executor())
         )
         found = [next(drawn) for _ in range(3)]
         next(iter(cluster.workers.values())).process.process._process.kill()

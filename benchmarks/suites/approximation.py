@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.measure import LIMIT, Measurement, Row, hybrid, measure, printed_table
+from benchmarks.measure import LIMIT, OWN_LIMIT, Measurement, Row, hybrid, measure, printed_table
 from benchmarks.peers import problog
 from benchmarks.workloads import save_workload
 
@@ -80,14 +80,16 @@ def _rate(model: Path, count: int, factor: int) -> Row:
 
 def _other_doors(grid: Path) -> Iterator[Row]:
     script = "import sys, hybrid; hybrid.Program.from_file(sys.argv[1]).estimate(n=1_000_000)"
-    yield Row("grid-10: 1,000,000 in Python", measure([sys.executable, "-c", script, grid]))
+    yield Row(
+        "grid-10: 1,000,000 in Python", measure([sys.executable, "-c", script, grid], OWN_LIMIT)
+    )
     goal = (
         "use_module(library(hybrid)), current_prolog_flag(argv, [File]), load_model(File, Model),"
         "prob_estimate(Model:path(n0_0,n9_9), true, _, [samples(1000000)])"
     )
     swipl = Path(sys.executable).with_name("swipl")
     command = [swipl, "-p", f"library={PROLOG}", "-g", goal, "-t", "halt", "--", grid]
-    yield Row("grid-10: 1,000,000 in Prolog", measure(list(map(str, command))))
+    yield Row("grid-10: 1,000,000 in Prolog", measure(list(map(str, command)), OWN_LIMIT))
 
 
 def _bounds(model: Path) -> Row:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from hybrid.cli.command import Output, Run, mode
-from hybrid.cli.text import headed, json_line, table
+from hybrid.cli.text import headed, json_line, table, warn_of_no_query
 from hybrid.errors import TimeLimitError
 from hybrid.tasks.intervals import last_in_time
 
@@ -26,6 +26,8 @@ def app(
 def report_bounds(run: Run, convergence: float, format: str) -> str:
     improving = run.program.iter_bounds(convergence=convergence)
     found = last_in_time(improving, run.job, (TimeLimitError, KeyboardInterrupt))
+    if not found:
+        warn_of_no_query(run)
     if format == "json":
         return json_line(run, {"bounds": dict(sorted(found.items()))})
     ends = {

@@ -4,14 +4,13 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from decimal import Context, Decimal
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hybrid.cli.command import Run
-from hybrid.cli.text import json_line
+from hybrid.cli.text import json_line, small_number
 from hybrid.ground.grounding import Root
 from hybrid.ground.program import FALSE
 from hybrid.tasks.sampling.batches import Batch
@@ -62,7 +61,7 @@ class Listing:
                 rows[row][column] = shown
         if batch.log_probabilities is not None:
             for cells, log in zip(rows, batch.log_probabilities.tolist(), strict=True):
-                cells.append(f"% Probability: {_probability(log)}")
+                cells.append(f"% Probability: {small_number(math.exp(log), log, 8)}")
         texts = [gap.join(filter(None, cells)) + "\n" for cells in rows]
         return texts if kinds is None else np.array(texts, object)[kinds].tolist()
 
@@ -110,10 +109,3 @@ def _has_variable(term: Any) -> bool:
     for each in pending:
         pending += each.args if isinstance(each, Term) else each if isinstance(each, list) else ()
     return any(isinstance(each, Variable) for each in pending)
-
-
-def _probability(log: float) -> str:
-    """It is printed rightly also below the range of floats."""
-    if log > -700 or log == -math.inf:
-        return f"{math.exp(log):.8g}"
-    return f"{Context(prec=8, Emin=-(10**9)).exp(Decimal(log)):g}"

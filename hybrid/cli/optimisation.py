@@ -1,12 +1,11 @@
 """What `hybrid mpe`, `hybrid map` and `hybrid dt` share."""
 
-import decimal
 from typing import Annotated, Any, Literal
 
 import typer
 
 from hybrid.cli.command import Run
-from hybrid.cli.text import headed, table
+from hybrid.cli.text import headed, small_number, table
 from hybrid.tasks.optimisation.results import Assignment, Strategy
 
 FormatOption = Annotated[Literal["text", "json"], typer.Option()]
@@ -19,11 +18,7 @@ SearchOption = Annotated[
 
 
 def probability_text(found: Assignment) -> str:
-    """Ten digits, also far below the range of floats."""
-    if found.probability > 1e-300:
-        return f"{found.probability:.10g}"
-    context = decimal.Context(prec=10, Emin=decimal.MIN_EMIN)
-    return f"{context.exp(decimal.Decimal(found.log_probability)).normalize(context):g}"
+    return small_number(found.probability, found.log_probability, 10)
 
 
 def assignment_json(found: Assignment) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from hybrid.cli.command import JobsOption, Output, Run, mode
-from hybrid.cli.text import headed, json_line, table
+from hybrid.cli.text import headed, json_line, table, warn_of_no_query
 from hybrid.errors import TimeLimitError
 from hybrid.tasks.intervals import last_in_time, without_advice
 
@@ -95,6 +95,8 @@ def _estimate(run: Run, wanted: int | None, seed: float | None, jobs: int, forma
     found = last_in_time(improving, run.job, (TimeLimitError, KeyboardInterrupt))
     rate = found.samples / (time.perf_counter() - start)
     _say_if_short(run, found.samples, wanted)
+    if not found:
+        warn_of_no_query(run)
     if found.caveat:
         terminal.say(f"warning: {found.caveat}")
     if format == "json":

@@ -23,3 +23,13 @@ def warn_of_no_query(run: Run) -> None:
     run.options.terminal.say(
         f"warning: {', '.join(run.paths)} has no query\nhint: ask with `query(GOAL).`"
     )
+
+
+def small_number(value: float, log_value: float, digits: int) -> str:
+    """Written rightly also far below the range of floats."""
+    if value > 1e-300:
+        return f"{value:.{digits}g}"
+    import decimal
+
+    context = decimal.Context(prec=digits, Emin=decimal.MIN_EMIN)
+    return f"{context.exp(decimal.Decimal(log_value)).normalize(context):g}"

@@ -27,7 +27,7 @@ ground_question/6. With names(true), a sample also tells of the heads of the cho
 
 small_grounding(20_000).                % rules
 batch_steps(20_000).                    % a batch ends with the sample that passes this
-most_samples(500).                      % lazy samples whose work a grounding may take
+worth(20, 500).                         % a grounding may take the work of so many lazy samples
 rare_grounding(500_000).                % rules that are tried for evidence that no sample meets
 
 %!  sampling_plan(+Question, +Count, -Plan) is det.
@@ -58,18 +58,22 @@ obstacle(runaway(_, _), too_large).
 obstacle(open_label(distribution, _, _), continuous).
 
 allowance(Question, Count, Rules) :-
-    batch_steps(Most),
-    catch(( batch(Question, 0, enough(64, Most, inf, Most), Samples, effort(_, _, Steps)),
-            length(Samples, Accepted),
-            ( Count =:= 0 -> Wanted = 10_000 ; Wanted = Count ),
-            most_samples(Worth),
-            Share is min(Worth, Wanted/16) * Steps,
-            (   Accepted > 0
-            ->  Rules is round(Share/Accepted)
-            ;   rare_grounding(Rules)
-            ) ),
-          error(hybrid(open_evidence(_)), _),
-          most_rules(Question, Rules)).
+    catch(trial(Question, Effort), error(hybrid(open_evidence(_)), _), Effort = unknown),
+    worth(Least, Most),
+    (   Effort = effort(0, Tries, Steps)
+    ->  rare_grounding(Rare),
+        Rules is max(Rare, Least*Steps//Tries)
+    ;   Effort = effort(Accepted, _, Steps)
+    ->  ( Count =:= 0 -> Share = Most ; Share is max(Least, min(Most, Count//16)) ),
+        Rules is Share*Steps//Accepted
+    ;   most_rules(Question, Rules)
+    ).
+
+% A try goes on past evidence that fails, to show how large a world is.
+trial(question(Module, Options, Queries, Evidence), Effort) :-
+    batch_steps(Steps),
+    batch(question(Module, [thorough(true)|Options], Queries, Evidence), 0,
+          enough(64, Steps, inf, Steps), _, Effort).
 
 %!  lazy_samples(+Question, +Seed, +Wanted, +Patient, -Samples) is det.
 %   Between one and Wanted samples that agree with the evidence. Unless Patient is `true`, it is
@@ -138,7 +142,7 @@ enough(enough(Wanted, Share, MaxTries, MaxSteps), effort(Accepted, Tries, Steps)
     ).
 
 try(question(Module, _, Queries, Evidence), How, Found, Cost) :-
-    (   forall(( member(Seen, Evidence), observation(Seen, Module, Root) ), holds(Root))
+    (   agrees(Evidence, Module)
     ->  findall(Root, ( member(Query, Queries), answer(Query, Module, Root) ), Roots),
         sample(Roots, Module, Found)
     ;   Found = rejected
@@ -148,6 +152,13 @@ try(question(Module, _, Queries, Evidence), How, Found, Cost) :-
     (   How == shared, is_model(Module), \+ run_field(epoch, 0)
     ->  throw(hybrid_sampler(program_changed))
     ;   true
+    ).
+
+agrees(Evidence, Module) :-
+    Fails = ( member(Seen, Evidence), observation(Seen, Module, Root), \+ holds(Root) ),
+    (   run_option(thorough(true))
+    ->  findall(x, Fails, [])
+    ;   \+ Fails
     ).
 
 % Evidence with variables is about all instances, and a sample finds only those that hold.
