@@ -6,6 +6,7 @@ world's model is found stratum by stratum.
 
 import itertools
 import math
+import os
 import random
 from collections import defaultdict
 from dataclasses import dataclass
@@ -14,6 +15,12 @@ CONSTANTS = "ab"
 ARITY = {"e": 2, "f": 1, "p": 1, "q": 2, "r": 1, "s": 0, "t": 1}
 STRATUM = {"e": 0, "f": 0, "p": 1, "q": 1, "r": 2, "s": 2, "t": 2}
 MAX_WORLDS = 1500
+EVERYTHING = [f"{name}({','.join('_' * n)})" if n else name for name, n in ARITY.items()]
+
+
+def seeds(usual):
+    """HYBRID_TEST_SEEDS asks for a longer run."""
+    return range(int(os.environ.get("HYBRID_TEST_SEEDS", usual)))
 
 
 @dataclass(frozen=True)
@@ -81,19 +88,43 @@ def source(clauses):
     return "\n".join([f":- dynamic {declarations}.", *map(str, clauses)])
 
 
-def distribution(clauses):
-    """The probability of each set of true atoms."""
+def each_world(clauses):
+    """The set of true atoms and the probability, for each outcome of all the choices."""
     ground = [instance for clause in clauses for instance in clause.instances()]
     certain = [(c.heads[0][1], c.body) for c in ground if c.heads[0][0] is None]
     options = [
         [*((p, [(atom, c.body)]) for p, atom in c.heads), (1 - sum(p for p, _ in c.heads), [])]
         for c in _choices(ground)
     ]
-    found = defaultdict(float)
     for world in itertools.product(*options):
         rules = certain + [rule for _, picked in world for rule in picked]
-        found[_model(rules)] += math.prod(p for p, _ in world)
+        yield _model(rules), math.prod(p for p, _ in world)
+
+
+def distribution(clauses):
+    """The probability of each set of true atoms."""
+    found = defaultdict(float)
+    for true, p in each_world(clauses):
+        found[true] += p
     return found
+
+
+def some_evidence(worlds, rng):
+    """True of one possible world, so that it is never impossible."""
+    possible = [world for world, p in worlds.items() if p > 0]
+    atoms = sorted(set().union(*possible))
+    world = rng.choice(possible)
+    return {atom: atom in world for atom in rng.sample(atoms, min(len(atoms), rng.randint(0, 2)))}
+
+
+def agrees(world, values):
+    return all((atom in world) == value for atom, value in values.items())
+
+
+def conditioned(worlds, evidence):
+    kept = {world: p for world, p in worlds.items() if agrees(world, evidence)}
+    total = sum(kept.values())
+    return {world: p / total for world, p in kept.items() if p > 0}
 
 
 def _model(rules):
