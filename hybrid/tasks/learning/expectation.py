@@ -146,7 +146,8 @@ class Cases:
     def _sums(self, number: int, cases: slice, table: Floats) -> _Sums:
         structure = self._structures[number]
         if number not in self._compiled:
-            self._compiled[number] = compile_problem(structure.problem, self._engine)
+            engine = structure.engine if self._engine == "auto" else self._engine
+            self._compiled[number] = compile_problem(structure.problem, engine)
         if (number, cases.start) not in self._batches:
             batch = self._batches[number, cases.start] = _Batch(structure, cases)
             batch.probe(self._compiled[number], self._probe)

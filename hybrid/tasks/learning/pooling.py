@@ -9,14 +9,16 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from hybrid.engines.protocol import Problem
+from hybrid.engines.protocol import EngineName, Problem
+from hybrid.ground.graph import components, is_cyclic
 from hybrid.ground.program import TRUE, Atom, Choice, Dnf, GroundProgram, Outcome
 from hybrid.job import checkpoint
 from hybrid.tasks.learning.structures import Structure
 
 FEW_STRUCTURES = 8
-RARE = 1000
+RARE = 1500
 """Atoms times cases in a structure that is pooled."""
+FEW_CHOICES = 50
 POOL_ATOMS = 30_000
 
 type _Case = tuple[Structure, int]
@@ -29,14 +31,24 @@ def pooled(structures: Sequence[Structure]) -> list[Structure]:
     rare = list(filter(is_rare, structures))
     if len(rare) <= FEW_STRUCTURES:
         return list(structures)
-    by_count: dict[float, list[_Case]] = defaultdict(list)  # a pool has only one count
+    alike: dict[tuple[int, EngineName], list[_Case]] = defaultdict(list)
     for structure in rare:
-        for case, count in enumerate(structure.counts.tolist()):
-            by_count[count].append((structure, case))
-    if len(by_count) >= len(rare):
-        return list(structures)
-    pools = [_pool(some, count) for count, cases in by_count.items() for some in _portions(cases)]
+        engine = _engine_for(structure.problem)
+        for case, count in enumerate(map(int, structure.counts)):
+            # A pool has one count, so a case joins one for each binary digit of its own.
+            for bit in range(count.bit_length()):
+                alike[1 << bit, engine] += [(structure, case)] * (count >> bit & 1)
+    pools = [_pool(some, *key) for key, cases in alike.items() for some in _portions(cases)]
     return [*(each for each in structures if not is_rare(each)), *pools]
+
+
+def _engine_for(problem: Problem) -> EngineName:
+    """A small cycle's diagram for one case is far cheaper to evaluate again than its tree."""
+    rules = problem.program.rules
+    if len(problem.program.choices) > FEW_CHOICES:
+        return "auto"
+    cyclic = any(is_cyclic(rules, atoms) for atoms in components(rules, problem.observed))
+    return "bdd" if cyclic else "auto"
 
 
 def _portions(cases: list[_Case]) -> Iterator[list[_Case]]:
@@ -48,7 +60,7 @@ def _portions(cases: list[_Case]) -> Iterator[list[_Case]]:
             start, atoms = stop, 0
 
 
-def _pool(cases: list[_Case], count: float) -> Structure:
+def _pool(cases: list[_Case], count: int, engine: EngineName) -> Structure:
     rules: list[Dnf] = [(), ((),)]
     outcomes: dict[Atom, Outcome] = {}
     choices: list[Choice] = []
@@ -71,8 +83,9 @@ def _pool(cases: list[_Case], count: float) -> Structure:
         np.concatenate([each.slots[:, each.fillings[case]] for each, case in cases])[:, None],
         np.zeros(1, np.intp),
         signs[None, seen],
-        np.array([count]),
+        np.array([count], float),
         np.concatenate(examples)[None, seen],
+        engine,
     )
 
 

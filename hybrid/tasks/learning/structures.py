@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hybrid.engines.bdd.order import estimate
-from hybrid.engines.protocol import Floats, Problem
+from hybrid.engines.protocol import EngineName, Floats, Problem
 from hybrid.errors import LimitError
 from hybrid.ground.graph import reachable
 from hybrid.ground.program import TRUE, Atom, GroundProgram
@@ -49,6 +49,8 @@ class Structure:
     counts: Floats
     examples: Indices
     """The first example that has each case: a column, or one for each observed atom."""
+    engine: EngineName = "auto"
+    """The one to use if the user has named none."""
 
 
 def find_structures(
