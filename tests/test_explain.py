@@ -70,6 +70,11 @@ def test_a_large_cyclic_model_lists_its_best_proofs_and_the_rest():
     )
 
 
+def test_the_likeliest_of_very_many_facts_are_found():
+    each = explained("P::e(X) :- between(1, 2500, X), P is X/1e7. q :- e(_).", proofs=2)
+    assert [proof.goals for proof in each.minimal_proofs] == [("e(2500)",), ("e(2499)",)]
+
+
 def test_all_proofs_are_refused_past_the_limit(monkeypatch):
     monkeypatch.setattr(task, "MAX_PROOFS", 1)
     with pytest.raises(LimitError, match="too many proofs"):

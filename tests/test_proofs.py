@@ -157,7 +157,7 @@ def test_minimal_proofs_cover_the_query_and_none_includes_another(seed):
 @pytest.mark.parametrize("seed", range(450, 530))
 def test_proofs_stay_sound_when_most_are_dropped(seed):
     case = Case(seed)
-    focuser = focus.Focuser(case.grounding, width=1 + seed % 2)
+    focuser = focus.Focuser(case.grounding, width=1 + seed % 3, choices=2 + seed % 5)
     for root in case.grounding.queries:
         found = focuser.focus(root)
         covered = set().union(*(case.allowed_by(found.goals(tests)) for tests, _ in found.proofs))

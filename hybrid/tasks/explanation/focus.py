@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from hybrid.engines.bdd.builder import Builder
@@ -18,6 +18,7 @@ from hybrid.ground.grounding import Grounding, Root
 from hybrid.ground.program import TRUE, Atom, GroundProgram, Literal, Outcome
 from hybrid.ground.simplify import simplify
 from hybrid.ground.split import extract, independent_parts
+from hybrid.tasks.bounds.rankings import Ranker
 from hybrid.tasks.compiling import naming_cycles, with_atoms_for
 from hybrid.tasks.explanation.formulas import conjunctions, simplified
 from hybrid.tasks.explanation.minimal import Unfolding
@@ -26,6 +27,7 @@ from hybrid.tasks.explanation.paths import Conditions, Path
 
 FEW_WORLDS = 1 << 16
 """With no more worlds than this, a diagram is small under any order."""
+PROOF_CHOICES = 2_000
 NODES_PER_LITERAL = 5
 """Building takes about as long for a literal as for this many nodes."""
 
@@ -118,8 +120,11 @@ class Focus:
 
 
 class Focuser:
-    def __init__(self, grounding: Grounding, width: int, strict: bool = False) -> None:
-        """The other arguments are those of `Unfolding`."""
+    def __init__(
+        self, grounding: Grounding, width: int, strict: bool = False, choices: int = PROOF_CHOICES
+    ) -> None:
+        """Minimal proofs use at most so many `choices`. See `Unfolding` for the rest."""
+        self._most_choices = choices
         self.names = Names(grounding)
         literals = [root.literal for root in (*grounding.queries, *grounding.evidence)]
         program, atoms = with_atoms_for(grounding.program, literals)
@@ -138,9 +143,8 @@ class Focuser:
         query, rules = self._roots[root.literal], self._program.rules
         atoms = reachable(rules, [query])
         own = self._choices(atoms)
-        if len(self._unfolding.fields) > 2 * len(own) + 200:  # its proofs have grown long
-            self._unfolding = self._new_unfolding()
-        found = self._unfolding.proofs(query)
+        unfolding = self._unfolding_for(query, len(set(own)))
+        found = unfolding.proofs(query)
         parts = map(self._evidence_on.get, own)
         seen = [
             atom for part in {part[0]: part for part in parts if part}.values() for atom in part
@@ -150,10 +154,23 @@ class Focuser:
         program, new, choices = extract(self._program, [atom for atom in atoms if atom != TRUE])
         places = {choice: place for place, choice in enumerate(choices)}
         proofs = [Path({places[c]: picks for c, picks in tests.items()}, p) for tests, p in found]
-        if has_all := query not in self._unfolding.partial:
+        if has_all := query not in unfolding.partial:
             proofs = simplified(program, proofs)
         evidence = tuple(new[atom] for atom in seen)
         return Focus(program, new[query], evidence, choices, self.names, proofs, has_all)
+
+    def _unfolding_for(self, query: Literal, choices: int) -> Unfolding:
+        """A proof takes a few bits for each choice met, so queries share only while that pays."""
+        if choices > self._most_choices:
+            best = self._ranker.by_best_proof([query])
+            return self._new_unfolding(allowed=set(best[: self._most_choices]))
+        if len(self._unfolding.fields) > 2 * choices + 200:
+            self._unfolding = self._new_unfolding()
+        return self._unfolding
+
+    @cached_property
+    def _ranker(self) -> Ranker:
+        return Ranker(self._program)
 
     def _choices(self, atoms: Sequence[Atom]) -> list[int]:
         outcomes = self._program.outcomes

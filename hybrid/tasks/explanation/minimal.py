@@ -6,7 +6,7 @@ a proof is redundant if it includes another.
 
 import math
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import reduce
 from itertools import chain
 from operator import or_
@@ -28,10 +28,18 @@ class TooManyProofs(Exception):
 
 
 class Unfolding:
-    """The program must be simplified. With `strict`, dropping a proof raises `TooManyProofs`."""
+    def __init__(
+        self,
+        program: GroundProgram,
+        width: int,
+        strict: bool = False,
+        allowed: Container[int] | None = None,
+    ) -> None:
+        """Keep up to `width` proofs for a literal, and only those over the `allowed` choices.
 
-    def __init__(self, program: GroundProgram, width: int, strict: bool = False) -> None:
-        self._program, self._width, self._strict = program, width, strict
+        The program must be simplified. With `strict`, dropping a proof raises `TooManyProofs`.
+        """
+        self._program, self._width, self._strict, self._allowed = program, width, strict, allowed
         self._known: dict[Literal, _Proofs] = {TRUE: {0: 0.0}, -TRUE: {}}
         self.partial: set[Literal] = set()
         """The literals that may have more proofs than were kept."""
@@ -105,6 +113,9 @@ class Unfolding:
 
     def _leaf(self, literal: Literal) -> _Proofs:
         choice, pick = self._program.outcomes[abs(literal)]
+        if self._allowed is not None and choice not in self._allowed:
+            self._drop()
+            return {}
         start, picks = self.fields.get(choice) or self._new_field(choice)
         own = 1 << picks.index(pick)
         bits = (own if literal < 0 else (1 << len(picks)) - 1 - own) << start

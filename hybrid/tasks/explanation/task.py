@@ -9,7 +9,7 @@ from hybrid.engines.protocol import EngineName
 from hybrid.errors import InputError, LimitError
 from hybrid.ground.grounding import Grounding, Root
 from hybrid.tasks.explanation import drawing
-from hybrid.tasks.explanation.focus import Focus, Focuser
+from hybrid.tasks.explanation.focus import NODES_PER_LITERAL, Focus, Focuser
 from hybrid.tasks.explanation.formulas import PyedaExpression, conjunctions, declare, expression
 from hybrid.tasks.explanation.influence import Lifts, influences
 from hybrid.tasks.explanation.minimal import TooManyProofs
@@ -21,11 +21,12 @@ from hybrid.tasks.explanation.weighing import Weigher
 
 MAX_PROOFS = 100_000
 MAX_MINIMAL_PROOFS = 2_000
+MAX_DNF_CHOICES = 10_000
 KEPT_INFLUENCES = 1_000
 SHOWN_CLAUSES = 100
 """Of each kind. Neither this limit nor the one before applies if all proofs are asked for."""
 DIAGRAM_NODES = 600_000
-"""The queries share these, unless a diagram engine was asked for."""
+"""The queries share these and some more for a large program, unless a diagram engine was asked for."""
 LEAST_DIAGRAM_NODES = 30_000
 
 
@@ -50,10 +51,11 @@ def query_dnf(grounding: Grounding) -> PyedaExpression:
     """The minimal proofs of the grounding's only query."""
     (query,) = grounding.queries
     try:
-        focus = Focuser(grounding, MAX_MINIMAL_PROOFS, strict=True).focus(query)
+        focus = Focuser(grounding, MAX_MINIMAL_PROOFS, True, MAX_DNF_CHOICES).focus(query)
     except TooManyProofs:
         raise LimitError(
-            f"the DNF of {query.text} needs more than {MAX_MINIMAL_PROOFS:,} proofs",
+            f"the DNF of {query.text} needs more than {MAX_MINIMAL_PROOFS:,} proofs "
+            f"or {MAX_DNF_CHOICES:,} facts",
             hint="explain() lists the likeliest, and the BDD is often far smaller",
         ) from None
     _pyeda_order(focus)
@@ -83,7 +85,8 @@ class _Explainer:
         spare = min(50, 50_000 // len(grounding.program.rules))
         self.focuser = Focuser(grounding, max(1, self._shown + spare))
         sharers = 1 if limit is None else len(grounding.queries) or 1
-        self._nodes = max(LEAST_DIAGRAM_NODES, DIAGRAM_NODES // sharers)
+        nodes = DIAGRAM_NODES + 2 * NODES_PER_LITERAL * grounding.program.size
+        self._nodes = max(LEAST_DIAGRAM_NODES, nodes // sharers)
         self._too_large = math.inf  # the size of the least program whose diagram did not fit
 
     def explain(self, root: Root, draw: bool) -> Explained:

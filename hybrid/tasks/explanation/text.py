@@ -47,15 +47,15 @@ def _proofs(each: Explained) -> Iterator[str]:
         yield f"% the BDD of {each.query} is too large: these come from its minimal proofs below"
     yield from (f"{_clause(each, proof)}  % P={proof.probability:.8g}" for proof in each.proofs)
     if each.remaining:
-        yield f"% the other proofs of {each.query} add up to {each.remaining:.8g}"
+        yield f"% the {'other ' * bool(each.proofs)}proofs of {each.query} add up to {each.remaining:.8g}"
     elif not each.proofs:
         yield f"{operand(each.query)} :- fail."
 
 
 def _minimal_proofs(each: Explained) -> Iterator[str]:
     yield from (f"{_clause(each, p)}  % {p.probability:.8g}" for p in each.minimal_proofs)
-    if each.minimal_proofs and not each.has_all_minimal_proofs:
-        yield f"% only the likeliest that were found for {each.query}"
+    if not each.has_all_minimal_proofs:
+        yield f"% {each.query} may have minimal proofs that are not listed"
 
 
 def _influences(each: Explained, limit: int | None) -> Iterator[str]:
