@@ -161,6 +161,8 @@ class Unfolding:
                 union = bits | more
                 if not tested & also:
                     found[union] = cost + extra
+                elif union in (bits, more):
+                    found[union] = max(cost, extra)
                 elif not (union + self._firsts) & self._guards and union not in found:
                     found[union] = self._cost(union)
         return self._best(found)

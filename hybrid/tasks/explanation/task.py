@@ -26,7 +26,7 @@ KEPT_INFLUENCES = 1_000
 SHOWN_CLAUSES = 100
 """Of each kind. Neither this limit nor the one before applies if all proofs are asked for."""
 DIAGRAM_NODES = 600_000
-"""The queries share these and some more for a large program, unless a diagram engine was asked for."""
+"""Shared by the queries, with more for a large program, unless a diagram engine was asked for."""
 LEAST_DIAGRAM_NODES = 30_000
 
 
@@ -82,7 +82,7 @@ class _Explainer:
         self._weigher = Weigher(grounding, engine)
         self._shown = MAX_MINIMAL_PROOFS if limit is None else min(limit, MAX_MINIMAL_PROOFS)
         # Keeping spare proofs makes it likelier that the best are among them, and that all are.
-        spare = min(50, 50_000 // len(grounding.program.rules))
+        spare = min(50, 5_000 // len(grounding.program.rules))
         self.focuser = Focuser(grounding, max(1, self._shown + spare))
         sharers = 1 if limit is None else len(grounding.queries) or 1
         nodes = DIAGRAM_NODES + 2 * NODES_PER_LITERAL * grounding.program.size

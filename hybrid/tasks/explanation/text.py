@@ -47,7 +47,8 @@ def _proofs(each: Explained) -> Iterator[str]:
         yield f"% the BDD of {each.query} is too large: these come from its minimal proofs below"
     yield from (f"{_clause(each, proof)}  % P={proof.probability:.8g}" for proof in each.proofs)
     if each.remaining:
-        yield f"% the {'other ' * bool(each.proofs)}proofs of {each.query} add up to {each.remaining:.8g}"
+        which = "other proofs" if each.proofs else "proofs"
+        yield f"% the {which} of {each.query} add up to {each.remaining:.8g}"
     elif not each.proofs:
         yield f"{operand(each.query)} :- fail."
 
