@@ -14,6 +14,9 @@ from hybrid.engines.tree.passes import Chooser
 from hybrid.engines.tree.plan import Leaves, Plan
 from hybrid.ground.program import Atom, GroundProgram
 
+_FEW_TERMS = 256
+"""For cases that share their weights, the gradient of such a table is one matrix product."""
+
 
 class WeightedLeaves:
     """Factors with one template, and where their terms are among the weights."""
@@ -51,6 +54,12 @@ class WeightedLeaves:
         by_term = derivatives[:, self._template.cells, 0]
         # An outcome also counts in the rows that do not consult its choice. To add up the other
         # choices' shares, not take this one's from 1, keeps a small sum exact.
+        if weights.shape[1] == 1 and by_term.shape[1] <= min(by_term.shape[2], _FEW_TERMS):
+            factors = self._terms(weights, 1.0).swapaxes(1, 2)
+            mixture = factors * (self._owners[:, None] != self._template.owners)
+            mixture[:, :, self._drawn] += self._slots[:, :, None] == self._slots[:, None]
+            gradient[self._slots] = mixture @ by_term
+            return
         count, owners = self._choices.shape
         shares = np.zeros((count, owners + 2, by_term.shape[2]))
         terms = by_term * self._terms(weights, 1.0)
