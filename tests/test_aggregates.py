@@ -1,5 +1,7 @@
 """Aggregates over uncertain facts, against the enumeration of worlds."""
 
+# ruff: noqa: E501  (a case reads best on one line)
+
 import itertools
 import math
 import random
@@ -58,7 +60,11 @@ def random_facts(seed):
     worlds = []
     for die, *tosses in itertools.product(range(3), *[[True, False]] * 4):
         odds = (p if up else 1 - p for p, up in zip(coins, tosses, strict=True))
-        true = {"true", f"d({die})", *(f"c({i})" if up else f"\\+c({i})" for i, up in enumerate(tosses))}
+        true = {
+            "true",
+            f"d({die})",
+            *(f"c({i})" if up else f"\\+c({i})" for i, up in enumerate(tosses)),
+        }
         worlds.append(([0.3, 0.5, 0.2][die] * math.prod(odds), [f for f in facts if f[2] in true]))
     return text, worlds
 

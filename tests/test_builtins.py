@@ -1,5 +1,7 @@
 """Builtins, libraries and modules. Each answer is worked out by hand, or is what ProbLog gives."""
 
+# ruff: noqa: E501  (a case reads best on one line)
+
 import pytest
 
 from hybrid import ModelError, Program, UndefinedPredicateError
@@ -111,5 +113,7 @@ def test_modules_keep_their_helpers_apart(model_file):
 
 def test_a_directory_of_libraries(model_file, tmp_path):
     model_file("0.25::a.", "mine.pl")
-    assert Program(":- use_module(library(mine)).", libraries=[str(tmp_path)]).probability("a") == 0.25
+    assert (
+        Program(":- use_module(library(mine)).", libraries=[str(tmp_path)]).probability("a") == 0.25
+    )
     assert Program(libraries=["lists"]).probability("select_uniform(1,[a,b],a,_)") == 0.5

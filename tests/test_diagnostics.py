@@ -45,7 +45,8 @@ FAULTS = [
     ("0.5::a.\nq :- a, 1 > Limit.", "2:9", "the variable Limit is unbound"),
     ("q :- 0 is random(2).", "1:6", "another value each time"),
     ("0.5::a.\nq :- a, \\+ r.\nr :- q.", "2:1", "q -> r -> q"),
-    ("0.5::a. 0.5::b. q :- a.\nevidence(b).\nevidence(q).\nevidence(\\+a).", "3:1", "q, \\+a cannot"),
+    ("0.5::a. 0.5::b. q :- a.\nevidence(b).\nevidence(q).\nevidence(\\+a).",
+     "3:1", "q, \\+a cannot"),
     ("q.\nevidence(q, flase).", "2:13", "flase"),
     ("0.5::a.\nq :- a, !.\nq.", "2:9", "( Goal -> Then ; Else )"),
     ("0.5::n(0).\nn(Y) :- n(X), Y is X+1.\nq :- n(_).", "2:1", "n/1"),
@@ -68,7 +69,9 @@ def test_faults(text, place, words):
 
 
 def test_all_faults_of_form_come_at_once():
-    text = "a :- b c.\n:- op(700, xfx, likes).\na likes b.\n0.5:d.\n:- consult(absent).\ne :- 3.\nf(."
+    text = (
+        "a :- b c.\n:- op(700, xfx, likes).\na likes b.\n0.5:d.\n:- consult(absent).\ne :- 3.\nf(."
+    )
     with pytest.raises(ParseError) as raised:
         Program(text)
     assert [error.position.line for error in (raised.value, *raised.value.others)] == [1, 4, 6, 7]
@@ -100,7 +103,21 @@ def test_the_command_line_in_an_ascii_locale(hybrid_command, model_file, monkeyp
     assert f"{faulty}:2:6\n2 | q :- trübe.\n  |      ^^^^^\n" in done.stderr
 
 
-PIECES = [*".,;()[]{}|'\"`%\\\n _0", "::", ":-", "\\+", "/*", "0'", "-->", "<X>", "é", "\0", "X", "1e999", "?"]
+PIECES = [
+    *".,;()[]{}|'\"`%\\\n _0",
+    "::",
+    ":-",
+    "\\+",
+    "/*",
+    "0'",
+    "-->",
+    "<X>",
+    "é",
+    "\0",
+    "X",
+    "1e999",
+    "?",
+]
 
 
 def mutated(text, chance):

@@ -113,7 +113,9 @@ def test_libraries_that_reach_outside(library):
         Program(f":- use_module(library({library})).")
 
 
-@pytest.mark.parametrize("load", [":- use_module('NAME.py').", ":- consult('NAME').", "q :- consult('NAME.py')."])
+@pytest.mark.parametrize(
+    "load", [":- use_module('NAME.py').", ":- consult('NAME').", "q :- consult('NAME.py')."]
+)
 def test_python_files(load, mark, tmp_path):
     (tmp_path / "code.py").write_text(f"open({str(mark)!r}, 'w').close()")
     text = load.replace("NAME", str(tmp_path / "code")) + " q."

@@ -81,7 +81,7 @@ class problog_export:
 
     def _argument(self, name: str, at: int, value: Any) -> Any:
         kind = self._types[at]
-        if not isinstance(value, _TYPES[kind]):
+        if not issubclass(type(value), _TYPES[kind]):
             found = logic.from_value(value)
             raise ModelError(f"argument {at + 1} of {name} must be of type {kind}, but is {found}")
         match kind:

@@ -25,6 +25,7 @@ _PLAIN = {
     ".": str.maketrans("\u2212", "-", f",%{_GAPS}"),
     ",": str.maketrans("\u2212,", "-.", f".%{_GAPS}"),
 }
+_NUMBER_START = re.compile(r"\n[-+\u2212\d.,]")
 _NOT_PLAIN = re.compile(r"[^-+.,\deE\n]", re.ASCII)
 _NO_THOUSANDS = re.compile(r"\b0[.,]|[.,](?!\d{3}\b)")
 _AMONG_WORDS = re.compile(r"-?(?:0|[1-9]\d*)(?:[.,]\d+)?")
@@ -41,12 +42,13 @@ class Cells:
     def values(self, index: int) -> Sequence[Value]:
         """In a column of numbers, all are floats if one is."""
         column = self._table.columns[index]
-        if (plain := self._plain_numbers(column)) is not None:
+        text = "\n" + "\n".join(column)
+        if not _NUMBER_START.search(text):
+            return column
+        if (plain := self._plain_numbers(column, text)) is not None:
             return plain
         distinct = dict.fromkeys(column)
         numeric = [cell for cell in distinct if self._is_number(cell)]
-        if not numeric:
-            return column
         has_words = len(numeric) < len(distinct) - ("" in distinct)
         if has_words:
             numeric = list(filter(_AMONG_WORDS.fullmatch, numeric))
@@ -56,17 +58,14 @@ class Cells:
         return [numbers.get(cell, cell) for cell in column]
 
     def _is_number(self, cell: str) -> bool:
-        if cell[:1].isalpha():
-            return False
         return bool(_NUMBER[self._decimal].fullmatch(cell) if self._decimal else _marks(cell))
 
     def _plain_mark(self) -> str | None:
         """Where no cell has a comma, points are decimal."""
         return None if any("," in "".join(column) for column in self._table.columns) else "."
 
-    def _plain_numbers(self, column: list[str]) -> Sequence[Value] | None:
+    def _plain_numbers(self, column: list[str], text: str) -> Sequence[Value] | None:
         """The usual column of numbers, without a look at each cell in Python."""
-        text = "\n".join(column)
         marks = [mark for mark in ".," if mark in text]
         if _NOT_PLAIN.search(text) or len(marks) > 1:
             return None

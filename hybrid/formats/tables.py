@@ -16,7 +16,7 @@ SEPARATORS = "\t;,|"
 """Of two that fit a file, the earlier wins: commas are the likelier to stand in a cell."""
 
 _SAMPLE_ROWS = 60
-_BATCH_ROWS = 20_000
+_BATCH_ROWS = 500  # rows that die young cost the garbage collector nothing
 _END = "\uffff"  # a last row, which is missing if an open quote has swallowed it
 _ANNOUNCED = re.compile(r'"?sep=([^"\n])"?[,;\t]*\n', re.IGNORECASE)
 

@@ -11,6 +11,7 @@
 :- use_module(program/modules, [indicated/2]).
 :- use_module(program/store).
 :- use_module(python).
+:- use_module(syntax/causes).
 :- use_module(syntax/positions).
 :- use_module(syntax/writer).
 
@@ -206,53 +207,6 @@ limit(term_depth(Max), Text, "") :-
 limit(term_growth, "passed the limit on the size of terms", " If so, raise --max-rules.").
 limit(integer_size, "built an integer of more than a megabyte", "").
 limit(memory, "passed the limit on its memory", "").
-
-syntax_cause(missing_full_stop, "a full stop is missing", "end the clause with `.`") :- !.
-syntax_cause(unclosed_bracket, "this bracket is never closed", "") :- !.
-syntax_cause(unopened_bracket, "this bracket closes nothing", "") :- !.
-syntax_cause(unclosed_quote, "this quote is never closed", "") :- !.
-syntax_cause(curly_quote, "this is a typographic quote", "use a plain ' or \"") :- !.
-syntax_cause(decimal_comma, "a number has a decimal comma", "write a point, as in 0.5") :- !.
-syntax_cause(blank_before_bracket, "a blank stands between a name and its arguments",
-             "remove it") :- !.
-syntax_cause(constraint_operator, "this operator is not defined",
-             "it comes with `:- use_module(library(clpfd)).`") :- !.
-syntax_cause(foreign_operator, "Prolog has no such operator",
-             "it compares with =<, >=, \\= and =\\=, and negates with \\+") :- !.
-syntax_cause(foreign_comment, "this does not start a comment", "comments start with %") :- !.
-syntax_cause(unclosed_comment, "this comment is never closed", "end it with */") :- !.
-syntax_cause(percentage, "a probability is written as a percentage",
-             "% starts a comment; write a fraction, as in 0.5::a") :- !.
-syntax_cause(capital_name, "a predicate's name starts with a capital",
-             "start it with a small letter, or put it in quotes") :- !.
-syntax_cause(double_comma, "nothing stands before this comma", "") :- !.
-syntax_cause(invisible_character, "there is an invisible character here", "delete it") :- !.
-syntax_cause(operator_clash, "two operators clash here", "add brackets") :- !.
-syntax_cause(operator_expected, "an operator or a comma is missing here", "") :- !.
-syntax_cause(end_of_clause, "the clause ends too early", "is there a comma too many?") :- !.
-syntax_cause(What, Cause, "") :-
-    functor(What, Name, _),
-    atomic_list_concat(Words, '_', Name),
-    atomic_list_concat(Words, ' ', Cause).
-
-head_hint(Head, "a variable starts with a capital; a predicate does not") :- var(Head), !.
-head_hint(Number:Head, "did you mean ~w::~w?"-[Number, term(Head)]) :- number(Number), !.
-head_hint((First, _), Hint) :-
-    !,
-    (   integer(First)
-    ->  Hint = "write a decimal point, as in 0.5::a"
-    ;   Hint = "end each clause with a full stop, and join alternatives with `;`"
-    ).
-head_hint((_ ; _), "each head of a disjunction needs a probability, as in `0.3::a; 0.7::b.`") :- !.
-head_hint(Head, "a full stop must be followed by a blank or a line break") :-
-    compound(Head),
-    compound_name_arity(Head, '.', 2),
-    !.
-head_hint(Head, "a name without arguments takes no brackets") :-
-    compound(Head),
-    compound_name_arity(Head, _, 0),
-    !.
-head_hint(_, "").
 
 undefined_hint(_, Goal, "state it as a fact, without `:-` before it") :-
     memberchk(Goal, [query(_), evidence(_), evidence(_, _), utility(_, _)]),
