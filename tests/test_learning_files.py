@@ -23,6 +23,7 @@ SPELLINGS = {
     "plain.csv": f'rain,"{WET}"\n1,1\n1,0\n0,\n0,\n',
     "excel.csv": f"rain;{WET}\r\nWAHR;TRUE\r\nyes;False\r\n0;?\r\n0,0;\r\n;\r\n",
     "frame.csv": f',rain,"{WET}"\n0,True,1.0\n1,True,0.0\n2,False,\n3,False,NA\n',
+    "notes.csv": f'Day,Rain,"{WET}"\nMon,1,1e0\nTue,1.00,0\nWed,0,\nThu,0,\n',
     "unicode.txt": f"rain\t{WET}\n1\t1\n1\t0\n0\t\n0\t\n",
 }
 

@@ -52,6 +52,11 @@ def read_evidence(module: str, texts: list[str]) -> list[Sighting | None]:
     return [None if fact == "other" else fact for fact in request("read_evidence", module, texts)]
 
 
+def is_defined(module: str, goal: str) -> bool:
+    load_module("learning/observed")
+    return bool(request("is_defined", module, goal) == "yes")
+
+
 def run_example(text: str, name: str) -> tuple[list[tuple[int, Sighting]], list[int], Model]:
     """Run an example as a program: the places and facts of its evidence, the places of clauses
     that have no effect, and the model that can locate them."""

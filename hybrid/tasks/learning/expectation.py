@@ -14,7 +14,7 @@ from hybrid.parallel import Workers
 from hybrid.tasks.learning.examples import Indices
 from hybrid.tasks.learning.structures import Structure
 
-BATCH_CASES = 4096
+BATCH_CASES = 1024
 BATCH_CELLS = 1 << 21
 """Slots times cases. Batches never depend on the number of workers, so neither do the sums."""
 ERRAND_CELLS = 1 << 16

@@ -8,25 +8,29 @@ from typing import Any
 
 import numpy as np
 
+from hybrid.bridge.learning import is_defined
 from hybrid.bridge.model import Goal
 from hybrid.errors import InputError
 from hybrid.files import read_text
-from hybrid.job import checkpoint, stage
+from hybrid.job import checkpoint, stage, warn
 from hybrid.tasks.learning.evidence_files import EvidenceFile
 from hybrid.tasks.learning.examples import Collection, Examples, Sightings
 from hybrid.terms import Term
 
 TRUTH_WORDS = {
-    **dict.fromkeys(["true", "t", "yes", "y", "1", "1.0", "1,0"], 1),
-    **dict.fromkeys(["false", "f", "no", "n", "0", "0.0", "0,0"], -1),
+    **dict.fromkeys(["true", "t", "yes", "y"], 1),
+    **dict.fromkeys(["false", "f", "no", "n"], -1),
     **dict.fromkeys(["", "?", "na", "n/a", "#n/a", "nan", "<na>", "none", "null"], 0),
     # Spreadsheets save truth values in the user's language.
     **dict.fromkeys(["wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"], 1),
     **dict.fromkeys(["falsch", "faux", "falso", "onwaar"], -1),
 }
 _TRUTH_HINT = "write true or 1, false or 0, or nothing for an atom that was not observed"
+_SAMPLE_CELLS = 1000
 _TABLE_SUFFIXES = (".csv", ".tsv")
 _CLAUSES = re.compile(r"evidence\(|\.[ \t]*$|^[ \t]*(?:---|%)|\A\s*\Z", re.MULTILINE)
+
+type _Column = tuple[Goal, Sequence[Any]]
 
 
 def read_examples(module: str, given: Any) -> Examples:
@@ -66,7 +70,7 @@ def _collections(module: str, given: Any, goals: _Goals) -> Iterator[Collection]
         if not _is_source(item):
             loose.append(item)
         elif hasattr(item, "columns"):
-            yield _from_frame(item, goals)
+            yield _from_frame(module, item, goals)
         else:
             yield _from_file(module, os.fspath(item), goals)
     if loose:
@@ -95,7 +99,7 @@ def _from_file(module: str, path: str, goals: _Goals) -> Collection:
     if not all(name for name, _ in columns):
         raise InputError("a column has no name", [table.position(-1)], "name the atom it observes")
     return Collection(
-        _from_columns(columns, len(table), goals, refusal),
+        _from_columns(_observing(module, columns), len(table), goals, refusal),
         [1] * len(table),
         lambda row: f"the example at {path}:{table.position(row).line}",
         lambda row, atom: table.position(row),
@@ -103,7 +107,7 @@ def _from_file(module: str, path: str, goals: _Goals) -> Collection:
     )
 
 
-def _from_frame(frame: Any, goals: _Goals) -> Collection:
+def _from_frame(module: str, frame: Any, goals: _Goals) -> Collection:
     def refusal(row: int, column: Goal, cell: Any) -> InputError:
         place = f"row {frame.index[row]} of the column {column}"
         return InputError(f"{cell!r} in {place} is not a truth value", hint=_TRUTH_HINT)
@@ -112,12 +116,27 @@ def _from_frame(frame: Any, goals: _Goals) -> Collection:
         (name, column.astype(object).where(column.notna(), None).tolist())
         for name, column in frame.items()
     )
-    sightings = _from_columns(columns, len(frame), goals, refusal)
+    sightings = _from_columns(_observing(module, columns), len(frame), goals, refusal)
     return Collection(sightings, [1] * len(frame), lambda row: f"row {frame.index[row]}")
 
 
+def _observing(module: str, columns: Iterable[_Column]) -> Iterator[_Column]:
+    """The columns of atoms, without those of names, dates or notes."""
+    for name, cells in columns:
+        if isinstance(name, str) and not is_defined(module, name):
+            signs = [_sign(cell) for cell in cells[:_SAMPLE_CELLS]]
+            # A capital would make a variable, but people and spreadsheets like to add one.
+            respelt = [name.lower(), *[name[:1].lower() + name[1:]] * name.isidentifier()]
+            if meant := [each for each in respelt if is_defined(module, each)]:
+                name = meant[0]
+            elif signs.count(None) > signs.count(1) + signs.count(-1):
+                warn(f"the column {name} is left out: it is no atom, and holds no truth values")
+                continue
+        yield name, cells
+
+
 def _from_columns(
-    columns: Iterable[tuple[Goal, Sequence[Any]]],
+    columns: Iterable[_Column],
     rows: int,
     goals: _Goals,
     refusal: Callable[[int, Goal, Any], InputError],
@@ -167,4 +186,10 @@ class _Signs(dict[Any, int]):
 
 
 def _sign(value: Any) -> int | None:
-    return TRUTH_WORDS.get(str(value).strip().lower())
+    text = str(value).strip().lower()
+    if text in TRUTH_WORDS:
+        return TRUTH_WORDS[text]
+    try:
+        return {1.0: 1, 0.0: -1}.get(float(text.replace(",", ".")))
+    except ValueError:
+        return None

@@ -3,9 +3,11 @@
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2, nth0/3]).
+:- use_module(library(pairs), [pairs_values/2]).
 :- use_module('../bridge').
 :- use_module('../engine/grounder').
 :- use_module('../messages').
+:- use_module('../program/clauses').
 :- use_module('../program/loader').
 :- use_module('../program/store').
 :- use_module('../syntax/reader').
@@ -21,6 +23,12 @@
 
 hybrid_bridge:request(read_evidence(Module, Texts), Facts) :-
     maplist(evidence_fact(Module), Texts, Facts).
+hybrid_bridge:request(is_defined(Module, Text), Answer) :-
+    (   catch(( read_goal(Module, Text, Goal, _), callable(Goal), definition(Module, Goal, _, _) ),
+              error(_, _), fail)
+    ->  Answer = yes
+    ;   Answer = no
+    ).
 hybrid_bridge:request(run_example(Model), [Seen, Strays]) :-
     grounding(Model, [], findall(Fact, example_evidence(Model, Fact), Seen)),
     findall(At, stray_fact(Model, At), Strays).
@@ -79,13 +87,18 @@ ground_observed(Module, Options, Givens, Leaks, Data) :-
           hybrid_goal_fault(Culprit, Explanation),
           Data = Culprit-Explanation).
 
+% In a fixed order, so that no digit depends on the order of a file's lines or columns.
 ground_goals(Goals, Module, [Program, Roots, Weights]) :-
-    findall(Data,
-            ( nth0(Number, Goals, Goal),
+    findall(Goal-Number, nth0(Number, Goals, Goal), Numbered),
+    keysort(Numbered, Sorted),
+    findall(Number-Data,
+            ( member(Goal-Number, Sorted),
               blaming(Number, evidence_roots(Goal, true, Module, 0, Found)),
               findall([Text, Literal],
                       ( member(root(Term, Literal, _), Found), term_text(Term, Text) ), Data) ),
-            Roots),
+            Shuffled),
+    keysort(Shuffled, Restored),
+    pairs_values(Restored, Roots),
     learnt_weights(Module, Weights),
     ground_program(Program).
 
