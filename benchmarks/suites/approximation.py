@@ -34,13 +34,13 @@ def rows(scratch: Path, seed: int) -> Iterator[Row]:
         return scratch / name
 
     weather, grid = EXAMPLES / "weather.pl", generated("grid", 10)
-    yield _rate(weather, 10_000, 1000)
-    yield _rate(EXAMPLES / "monty_hall.pl", 2000, 1000)
-    yield _rate(grid, 300, 1000)
-    yield _rate(generated("mesh", 8), 200, 1000)
-    yield _rate(generated("smokers", 8), 50, 1000)
-    yield _rate(generated("hmm", 5), 50, 1000)
-    yield _rate(written("geometric.pl", GEOMETRIC), 3000, 5)
+    yield _rate(weather, 5000, 1000)
+    yield _rate(EXAMPLES / "monty_hall.pl", 700, 1000)
+    yield _rate(grid, 800, 1000)
+    yield _rate(generated("mesh", 8), 500, 1000)
+    yield _rate(generated("smokers", 8), 40, 1000)
+    yield _rate(generated("hmm", 3), 30, 1000)
+    yield _rate(written("geometric.pl", GEOMETRIC), 2000, 5)
     yield _rate(written("heights.pl", HEIGHTS), 5000, 5)
     ours, theirs = (
         hybrid("sample", weather, "-N", "1000000"),
