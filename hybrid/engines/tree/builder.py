@@ -13,6 +13,8 @@ from hybrid.engines.tree.tables import Family, Rule
 from hybrid.ground.program import Atom
 
 _FEW_PARENTS = 5
+_MOST_USES = 4
+"""For each outcome of a private choice. One that many rules test is a parent of their table."""
 _MOST_SPARSE_CELLS = 1 << 22
 _BYTES_PER_CELL = 64
 
@@ -67,7 +69,9 @@ class NetworkBuilder:
             renamed.append((value, tuple(tests)))
         sizes, uses, choices = self.sizes, self._uses, self._unit
         marked = [
-            -sizes[variable] if variable < choices and uses[variable] == count else sizes[variable]
+            -sizes[variable]
+            if variable < choices and uses[variable] == count <= _MOST_USES * sizes[variable]
+            else sizes[variable]
             for variable, count in zip(numbers, mentions, strict=True)
         ]
         return Draft(rules, self._family(tuple(renamed), tuple(marked), values), list(numbers))
