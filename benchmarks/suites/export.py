@@ -3,6 +3,7 @@
 import random
 import sys
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 from benchmarks.measure import (
@@ -33,7 +34,7 @@ def rows(scratch: Path, seed: int) -> Iterator[Row]:
 def ground_programs(scratch: Path, seed: int) -> Iterator[Row]:
     for family, size, flags in [
         ("mesh", 5, ["--break-cycles"]),
-        ("dice", 60, []),
+        ("dice", 50, []),
         ("kb", 50_000, []),
     ]:
         model = save_workload(scratch, family, size, seed)
@@ -77,6 +78,10 @@ def compact_forms(scratch: Path, rng: random.Random) -> Iterator[Row]:
     def summands(parents: int) -> list[str]:
         return [f"{rng.uniform(-2, 2)}*p({i})" for i in range(parents)]
 
+    keys = map(", ".join, product(["true", "false"], repeat=12))
+    table = ", ".join(f"[{key}]-{chance(rng)}" for key in keys)
+    parents = ", ".join(f"p({i})" for i in range(12))
+    yield Row("table, 12 parents", hybrid(saved(12, f"c ~ table([{parents}], [{table}]).")))
     for size in (2000, 20_000):
         causes = ", ".join(f"{chance(rng)}/{size}*p({i})" for i in range(size))
         yield Row(
