@@ -32,6 +32,7 @@ FAULTS = [
     ("0.5::rain.\nq :- rian.", "2:6", "did you mean rain/0"),
     ("q :- subquery(absent, _).", "1:15", "absent/0"),
     ("q :- a().", "1:6", "no brackets"),
+    ("a:0.3.\nq :- a.", "2:6", "did you mean 0.3::a"),
     ("q :- findal(X, a, X).", "1:6", "did you mean findall/3"),
     ("q :- select_uniform(1, [a], _, _).", "1:6", "library(lists)"),
     ("q :- label([]).", "1:6", "library(clpfd)"),

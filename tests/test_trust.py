@@ -70,6 +70,7 @@ HARMLESS = [
     "q :- throw('$aborted').",
     "q :- throw(hybrid_signal(cancelled)).",
     "q :- throw(error(hybrid(python(a, b, c, d)), _)).",
+    "q :- throw(error(hybrid(raised(format('~@', [GOAL]))), _)).",
     "q :- term_to_atom(_, '{|string(X)||a|}').",
     "q :- format(user_input, 'a', []).",
     "q :- writenl(eval(open('MARK', w))), fail.",

@@ -100,6 +100,10 @@ fault(label_in_body(Goal), 'ParseError', "~w stands in a body"-[term(Goal)],
       "only a head can have a probability; is the full stop before it missing?").
 fault(unlabelled_head(Head), 'ParseError', "~w has no probability"-[term(Head)],
       "each head of a disjunction needs one, as in `0.3::a; 0.7::b.`").
+fault(unknown_library(library(Name)), 'InputError', "library(~w) is a part of cplint"-[Name],
+      "write its `a:0.3; b:0.7` as `0.3::a; 0.7::b`, and leave out its directives") :-
+    memberchk(Name, [pita, mcintyre]),
+    !.
 fault(unknown_library(Spec), 'InputError', "there is no ~q"-[Spec], Hint) :-
     Spec = library(Name),
     findall(Known, ( library_file(Known, _) ; hybrid_loader:swi_library(Known) ), Libraries),
@@ -210,6 +214,11 @@ limit(memory, "passed the limit on its memory", "").
 
 undefined_hint(_, Goal, "state it as a fact, without `:-` before it") :-
     memberchk(Goal, [query(_), evidence(_), evidence(_, _), utility(_, _)]),
+    !.
+undefined_hint(Model, Goal, "did you mean ~w::~w?"-[Number, term(Goal)]) :-
+    stored(Model, Goal:Number, _, _, Clauses),
+    call(Clauses),
+    number(Number),
     !.
 undefined_hint(Model, Goal, Hint) :-
     functor(Goal, Name, Arity),

@@ -22,7 +22,7 @@ hybrid_catalogue:provided(Head, Model, _, hybrid_printing:Call, [prints]) :-
 
 printer(nl, _, say(user_output, [], "\n")).
 printer(nl(Stream), _, say(Stream, [], "\n")).
-printer(tab(Count), Model, formatted(Model, user_output, '~*c', [Count, 0' ])).
+printer(tab(Count), _, blanks(Count)).
 printer(put_char(Char), Model, formatted(Model, user_output, '~a', [Char])).
 printer(print(Term), _, quote(Term)).
 printer(writeq(Term), _, quote(Term)).
@@ -31,6 +31,7 @@ printer(flush_output, _, say(user_output, [], "")).
 printer(format(Format), Model, formatted(Model, user_output, Format, [])).
 printer(format(Format, Values), Model, formatted(Model, user_output, Format, Values)).
 printer(format(Sink, Format, Values), Model, formatted(Model, Sink, Format, Values)).
+printer(normalize_space(Sink, Text), _, normalised(Sink, Text)).
 printer(with_output_to(Sink, Goal), _, captured(Sink, Goal)).
 
 variadic(write, Terms, say(Terms, "")).
@@ -39,7 +40,7 @@ variadic(writenl, Terms, say(Terms, "\n")).
 variadic(debugprint, Terms, debug_print(Terms)).
 variadic(error, Terms, raise(Terms)).
 
-:- public say/2, quote/1, debug_print/1, raise/1, formatted/4, captured/2.
+:- public say/2, blanks/1, quote/1, debug_print/1, raise/1, formatted/4, normalised/2, captured/2.
 
 say(Terms, End) :-
     (   Terms = [Stream, Term], ( standard_stream(Stream) ; blob(Stream, stream) )
@@ -58,6 +59,10 @@ plain_text(Term, Text) :-
     ->  Text = Term
     ;   term_text(Term, Text)
     ).
+
+blanks(Expression) :-
+    with_output_to(string(Text), tab(Expression)),
+    emit(user_output, Text).
 
 quote(Term) :-
     term_text(Term, Text),
@@ -114,6 +119,10 @@ directive(Char, Safe) :-
     ->  throw(error(hybrid(untrusted(format(Directive))), _))
     ;   domain_error(format_directive, Directive)
     ).
+
+normalised(Sink, Text) :-
+    normalize_space(string(Normal), Text),
+    deliver(Sink, Normal).
 
 :- meta_predicate captured(?, 0).
 captured(Sink, Goal) :-

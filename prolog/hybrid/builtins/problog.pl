@@ -41,11 +41,11 @@ partial(min_member(A, B), _, _, either_way(min_member, A, B)).
 partial(term_to_atom(Term, Text), Model, _, term_and_text(Model, atom, Term, Text)).
 partial(term_string(Term, Text), Model, _, term_and_text(Model, string, Term, Text)).
 partial(atom_to_term(Text, Term, Bindings), Model, _, parsed(Model, Text, Term, Bindings)).
-partial(throw(Ball), _, _, throw_own(Ball)).
+partial(throw(Ball), Model, _, throw_own(Model, Ball)).
 
 :- public atom_or_nil/1, list_or_partial/1, simple/1, primitive/1, never/0, always/0, generate/2,
           numbered/3, unnumbered/2, sum_of/2, either_way/3,
-          term_and_text/4, throw_own/1.
+          term_and_text/4, throw_own/2.
 
 atom_or_nil(Term) :-
     ( atom(Term) -> true ; Term == [] ).
@@ -142,9 +142,12 @@ parsed(Model, Text, Term, Bindings) :-
     ;   syntax_error(quasi_quotation)
     ).
 
-% These balls steer the engine or end the process. A model's own are only reported.
-throw_own(Ball) :-
+% These balls steer the engine or end the process. A model's own are only reported, unless it
+% passes on an error that it has caught.
+throw_own(Model, Ball) :-
     (   nonvar(Ball),
+        \+ ( Ball = error(hybrid(undefined(Owner, Goal)), _), Owner == Model, callable(Goal) ),
+        \+ subsumes_term(error(hybrid(raised(_)), _), Ball),
         member(Reserved, [ hybrid_signal(_), unwind(_), '$aborted', time_limit_exceeded,
                            time_limit_exceeded(_), error(hybrid(_), _) ]),
         subsumes_term(Reserved, Ball)

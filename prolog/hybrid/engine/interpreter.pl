@@ -156,7 +156,7 @@ uncertain_meta(possible(Goal), _, in(Module, At, _, _)) -->
 uncertain_meta(catch(Goal, Catcher, Recovery), _, In, Literals0, Literals) :-
     !,
     catch(opaque(Goal, In, Literals0, Literals), Ball,
-          (   recoverable(Ball), Ball = Catcher
+          (   catches(Catcher, Ball)
           ->  opaque(Recovery, In, Literals0, Literals)
           ;   throw(Ball)
           )).

@@ -2,7 +2,7 @@
           [ native_goal/4,              % +Goal, +Module, +At, -Call
             forget_native/1,            % +Why
             handed_over/5,              % +Meaning, +Goal, +Module, +At, -Call
-            recoverable/1,              % +Ball
+            catches/2,                  % ?Catcher, +Ball
             located/4                   % +Formal, +Context, +At, +Goal
           ]).
 :- use_module(library(lists), [append/3, member/2]).
@@ -263,9 +263,18 @@ located(Formal, Context, At, Goal) :-
     ;   throw(error(Formal, hybrid_at(At, like(Goal))))
     ).
 
-%!  recoverable(+Ball) is semidet.
-%   A program may catch Ball. It may not catch a limit, a refusal or a cancellation: going on
-%   would give a wrong answer.
+%!  catches(?Catcher, +Ball) is semidet.
+%   A program catches Ball with Catcher. It may not catch a limit, a refusal or a cancellation:
+%   going on would give a wrong answer.
+catches(Catcher, Ball) :-
+    recoverable(Ball),
+    (   Ball = Catcher
+    ->  true
+    ;   Ball = error(hybrid(undefined(_, Goal)), _),
+        functor(Goal, Name, Arity),
+        Catcher = error(existence_error(procedure, Name/Arity), _)
+    ).
+
 recoverable(Ball) :-
     \+ ( member(Fatal, [ hybrid_signal(_), time_limit_exceeded, time_limit_exceeded(_),
                          unwind(_), '$aborted', error(resource_error(_), _) ]),
@@ -286,4 +295,4 @@ hybrid_catalogue:provided(possible(Goal), _, _, system:call(Goal), []).
 
 :- meta_predicate guarded_catch(0, ?, 0).
 guarded_catch(Goal, Catcher, Recovery) :-
-    catch(Goal, Ball, ( recoverable(Ball), Ball = Catcher -> Recovery ; throw(Ball) )).
+    catch(Goal, Ball, ( catches(Catcher, Ball) -> Recovery ; throw(Ball) )).
