@@ -10,7 +10,7 @@ LAYERS = [
     ["__main__"],
     ["cli", "torch"],
     ["api", "host"],
-    ["formats"],
+    ["formats", "extern"],
     ["tasks"],
     ["parallel"],
     ["processes"],

@@ -11,7 +11,7 @@
 
 /** <module> Facts from tables, and predicates written in Python
 
-hybrid/bridge/tables.py, hybrid/bridge/functions.py and hybrid/extern/ are the other ends.
+hybrid/formats/facts.py, hybrid/bridge/functions.py and hybrid/extern/ are the other ends.
 */
 
 :- multifile hybrid_loader:directive/3, hybrid_bridge:request/2.
@@ -24,12 +24,12 @@ hybrid_loader:directive(csv_load(File, Given, Options), Model, At) :-
     atom_string(Name, Given),
     model_path(Model, At, File, Path),
     term_value(Options, Value),
-    python('hybrid.bridge.tables:csv_facts'(Path, Name, Value), Table),
+    python('hybrid.formats.facts:csv_facts'(Path, Name, Value), Table),
     add_table(Model, At, Table).
 hybrid_loader:directive(sqlite_load(File), Model, At) :-
     must_be(ground, File),
     model_path(Model, At, File, Path),
-    python('hybrid.bridge.tables:sqlite_facts'(Path), Tables),
+    python('hybrid.formats.facts:sqlite_facts'(Path), Tables),
     forall(member(Table, Tables), add_table(Model, At, Table)).
 hybrid_loader:directive('$load'(Path), Model, _) :-
     file_name_extension(_, py, Path),
@@ -69,7 +69,7 @@ add_table(Model, At, -(Name, Arity, Kind, Batches)) :-
 
 batch_row(Batches, Row, Id) :-
     repeat,
-    python('hybrid.bridge.tables:next_batch'(Batches), Rows),
+    python('hybrid.formats.facts:next_batch'(Batches), Rows),
     (   Rows == []
     ->  !,
         fail
