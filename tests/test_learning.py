@@ -9,6 +9,7 @@ from itertools import pairwise, product
 import numpy as np
 import pytest
 
+from benchmarks.suites.learning import network
 from hybrid import HybridWarning, ImpossibleEvidenceError, InputError, ModelError, Program
 from hybrid.tasks.learning import expectation, pooling, structures
 
@@ -278,3 +279,12 @@ def test_workers_change_no_digit(monkeypatch):
 def test_refusals(model, example, options, error, words):
     with pytest.raises(error, match=words):
         learn(model, [example], **options)
+
+
+def test_the_engines_agree_on_a_network_with_many_patterns_of_evidence():
+    model = network(14, seed=1)
+    worlds, rng = Program(model(str)).sample(200, seed=1), random.Random(1)
+    examples = [{a: v for a, v in world.items() if rng.random() < 0.7} for world in worlds]
+    text = model(lambda _: "t(_)")
+    bdd, tree = (learn(text, examples, max_steps=2, engine=engine) for engine in ("bdd", "tree"))
+    assert bdd.history == pytest.approx(tree.history)

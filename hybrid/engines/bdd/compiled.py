@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from hybrid import job
@@ -38,6 +38,9 @@ type Signs = tuple[int, ...]
 
 KEPT = 4
 """Diagrams for particular evidence that are kept. Beyond that, one for all evidence is tried."""
+UPSIDE_DOWN_NODES = 500_000
+SMALL = 20
+"""Nodes for each literal of the program, in a diagram that is not worth improving on."""
 CELLS = 1 << 20
 """Nodes times cases in one pass over a batch."""
 
@@ -67,6 +70,8 @@ class CompiledBdd:
         self._problem = problem
         self._switches = Switches(problem)
         self._workshop = Workshop(problem, engine, self._switches.arrange, allowance)
+        arrange, bounded = self._switches.arrange_upside_down, Allowance(UPSIDE_DOWN_NODES)
+        self._upside_down = partial(Workshop, problem, engine, arrange, bounded)
         self._particular: dict[tuple[Signs, bool], _Circuit] = {}
         self._general: dict[bool, _Circuit | None] = {}
         if problem.observed:
@@ -217,11 +222,18 @@ class CompiledBdd:
             function = self._switches.indicated(builder, allowance)
             return None if function is None else self._finish(builder, function, queries)
 
-        if queries not in self._general:
+        def attempt(workshop: Workshop) -> _Circuit | None:
             try:
-                self._general[queries] = self._workshop.run(build)
+                return workshop.run(build)
             except LimitError:
-                self._general[queries] = None
+                return None
+
+        if queries not in self._general:
+            best = attempt(self._workshop)
+            if not best or len(best.diagram) > SMALL * self._problem.program.size:
+                found = filter(None, [best, attempt(self._upside_down())])
+                best = min(found, key=lambda circuit: len(circuit.diagram), default=None)
+            self._general[queries] = best
         return self._general[queries]
 
     def _finish(self, builder: Builder[Any], evidence: Any, queries: bool) -> _Circuit:

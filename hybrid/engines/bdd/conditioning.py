@@ -42,9 +42,14 @@ class Switches:
 
     def arrange(self, order: list[int], components: list[list[Atom]]) -> Layout:
         """Put each switch just above the choices of its atom."""
-        program = self._problem.program
         if not self._problem.observed:
-            return Layout(program, order)
+            return Layout(self._problem.program, order)
+        return Layout(*self._extended(order, components))
+
+    def _extended(
+        self, order: list[int], components: list[list[Atom]]
+    ) -> tuple[GroundProgram, list[int]]:
+        program = self._problem.program
         places = {choice: place for place, choice in enumerate(order)}
         anchors = _anchors(program, places, components)
         atoms = (*self._problem.observed, *self._problem.queries)
@@ -57,7 +62,15 @@ class Switches:
             {**program.outcomes, **outcomes},
             program.choices + ((0.5, 0.5),) * len(switches),
         )
-        return Layout(extended, sorted(moments, key=moments.__getitem__))
+        return extended, sorted(moments, key=moments.__getitem__)
+
+    def arrange_upside_down(self, order: list[int], components: list[list[Atom]]) -> Layout:
+        """With causes above their effects, the indicators passed so far give the causes' values.
+
+        The other way up, a node must stand for a set of those values, and there are far more sets.
+        """
+        extended, choices = self._extended(order, components)
+        return Layout(extended, [*choices[-2::-1], self._floor])
 
     def given[F: Function](self, builder: Builder[F], signs: Sequence[int]) -> F:
         """That the observed atoms are as the signs say: 1 true, -1 false, 0 either."""
