@@ -16,14 +16,15 @@ type Picks = NDArray[np.int32]
 """The outcome of each choice (a row) in each world (a column)."""
 type Flags = NDArray[np.bool_]
 
-BATCH_CELLS = 1 << 23
-MIN_BATCH, MAX_BATCH = 64, 1 << 16
+USUAL_CELLS, MOST_CELLS = 1 << 23, 1 << 25
+MIN_BATCH, GOOD_BATCH, MAX_BATCH = 64, 1024, 1 << 16
 
 
 def batch_size(program: GroundProgram, columns: int = 0) -> int:
-    """As many worlds as can be drawn at once in some tens of megabytes."""
+    """Worlds to draw at once. Many share the cost of visiting each rule, and few save memory."""
     cells = 1 + len(program.choices) + columns + len(program.rules) // 16
-    return min(MAX_BATCH, max(MIN_BATCH, BATCH_CELLS // cells))
+    good = min(GOOD_BATCH, MOST_CELLS // cells)
+    return min(MAX_BATCH, max(MIN_BATCH, good, USUAL_CELLS // cells))
 
 
 def packed(flags: Flags) -> list[Worlds]:

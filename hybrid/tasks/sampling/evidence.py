@@ -32,7 +32,7 @@ BEARABLE = 1 / 256
 """Evidence this likely is met by rejection if it does not compile easily."""
 EASY_BYTES = 1 << 27
 HARD_BYTES = 1 << 30
-"""What compiling may take where weighting does badly too."""
+"""What compiling may take where weighted worlds are worth less than `COMMON` each."""
 PATIENCE = 200
 """Batches of tries that may all fail before the evidence is given up."""
 
@@ -102,7 +102,7 @@ def _method(part: Grounding) -> Method:
     if accepted >= BEARABLE:
         return rejection
     weighting = Weighting(program, literals)
-    if _worth(weighting.draw(tries, rng)) >= max(2, BEARABLE * tries):
+    if _worth(weighting.draw(tries, rng)) >= COMMON * tries:
         return weighting
     if exact := _compiled(part, HARD_BYTES):
         return exact
