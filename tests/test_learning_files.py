@@ -102,7 +102,7 @@ def test_the_learnt_model_keeps_all_but_its_labels():
     ],
 )
 def test_weights_for_each_value_are_written_out(clause, count):
-    program = Program(f":- use_module(library(cpd)).\n{clause}")
+    program = Program(clause, libraries=["cpd"])
     program.add_facts("c", [-1, "other", *range(count)])
     examples = [{f"h({n})": draw <= n % 3 for n in range(-1, count)} for draw in range(4)]
     learnt = Program(program.learn(examples).text())

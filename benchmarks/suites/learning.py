@@ -12,6 +12,7 @@ from benchmarks.peers import problog
 from hybrid import Program
 
 STEPS = "10"
+FEW_STEPS = "3"
 SEEN = 0.7
 """The share of an example's atoms that is observed."""
 SWIPL = Path(sys.executable).with_name("swipl")
@@ -95,17 +96,27 @@ def through_other_doors(model: Path, examples: Path) -> Iterator[tuple[str, Meas
     yield "Prolog", measure(swipl, OWN_LIMIT)  # type: ignore[arg-type]
 
 
+def against_problog(name: str, files: tuple[Path, Path]) -> Row:
+    ours, theirs = hybrid("lfi", *files, "-n", STEPS), problog("lfi", *files, "-n", STEPS)
+    title = f"{name}, {printed(ours)[1]} steps"
+    return Row(title, ours, "ProbLog", theirs, is_as_likely(*files, ours, theirs))
+
+
 def rows(scratch: Path, seed: int) -> Iterator[Row]:
     for name, model in {"network of 8": network(8, seed), "4 smokers": smokers(4)}.items():
+        # ProbLog finishes the smaller one within its limit, so that the answers can be compared.
+        yield against_problog(f"{name}, 100 examples", lesson(scratch, model, 100, seed))
         files = lesson(scratch, model, 1000, seed)
-        ours, theirs = hybrid("lfi", *files, "-n", STEPS), problog("lfi", *files, "-n", STEPS)
-        title = f"{name}, 1,000 examples, {printed(ours)[1]} steps"
-        yield Row(title, ours, "ProbLog", theirs, is_as_likely(*files, ours, theirs))
+        yield (row := against_problog(f"{name}, 1,000 examples", files))
         for door, run in through_other_doors(*files):
-            yield Row(f"{title}, from {door}", run, "ProbLog", theirs)
-    for name, model in {"network of 20": network(20, seed), "10 smokers": smokers(10)}.items():
+            yield Row(f"the same, from {door}", run, "ProbLog", row.theirs)
+    for name, model in {"network of 20": network(20, seed), "8 smokers": smokers(8)}.items():
         for count in (10_000, 100_000):
-            files = lesson(scratch, model, count, seed)
-            ours = hybrid("lfi", *files, "-n", STEPS)
-            yield Row(f"{name}, {count:,} examples, {printed(ours)[1]} steps", ours)
-        yield Row("the same, --jobs 2", hybrid("lfi", *files, "-n", STEPS, "--jobs", "2"))
+            arguments: list[str | Path] = [
+                "lfi",
+                *lesson(scratch, model, count, seed),
+                "-n",
+                FEW_STEPS,
+            ]
+            yield Row(f"{name}, {count:,} examples, {FEW_STEPS} steps", hybrid(*arguments))
+        yield Row("the same, --jobs 2", hybrid(*arguments, "--jobs", "2"))

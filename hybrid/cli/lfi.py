@@ -82,11 +82,12 @@ def app(
             jobs=jobs,
         )
     )
-    if output_model:
+    text = run.job(learnt.text) if output_model == "-" else ""
+    if output_model and not text:
         run.job(lambda: learnt.write(output_model))
     if logger:
         steps = enumerate(learnt.history)
         files.write_text(logger, (f"step {n}: log-likelihood {score!r}\n" for n, score in steps))
     values = [float(f"{value:.8g}") for value in learnt.values]
     heads = ", ".join(f"{weight.label}::{weight.head}" for weight in learnt.weights)
-    return f"{learnt.log_likelihood!r} {values} [{heads}] {learnt.steps}\n"
+    return f"{text}{learnt.log_likelihood!r} {values} [{heads}] {learnt.steps}\n"

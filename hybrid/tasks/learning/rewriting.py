@@ -24,7 +24,7 @@ FEW_VALUES = 12
 def learnt_text(model: str, fit: Fit, directory: str) -> str:
     """One text for all the model's files and facts, to be kept in that directory."""
     load_module("learning/rewriting")
-    sources, unwritten = request("model_sources", model)
+    libraries, sources, unwritten = request("model_sources", model)
     by_clause: dict[int, list[int]] = defaultdict(list)
     for number, weight in enumerate(fit.weights):
         by_clause[weight.place].append(number)
@@ -39,7 +39,8 @@ def learnt_text(model: str, fit: Fit, directory: str) -> str:
     ):
         checkpoint()
         edits[base].append((start, stop, _Clause(text, *outline).learnt(fit, numbers, unused)))
-    texts = _inlined(sources, edits, directory)
+    texts = [f":- use_module({library})." for library in libraries]
+    texts += _inlined(sources, edits, directory)
     texts += [f"{fact}.\n" for fact in (*unwritten, *fit.leaks)]
     return "".join(text if text.endswith("\n") else f"{text}\n" for text in texts)
 

@@ -1,5 +1,5 @@
 :- module(hybrid_rewriting, []).
-:- use_module(library(lists), [member/2, nth1/3]).
+:- use_module(library(lists), [append/3, member/2, nth1/3]).
 :- use_module('../program/loader').
 :- use_module('../program/store').
 :- use_module('../syntax/reader').
@@ -16,7 +16,10 @@ Spans are From-To, in the text of their clause. hybrid/tasks/learning/rewriting.
 :- multifile hybrid_bridge:request/2.
 :- thread_local directive_at/1.
 
-hybrid_bridge:request(model_sources(Model), [Sources, Facts]) :-
+hybrid_bridge:request(model_sources(Model), [Libraries, Sources, Facts]) :-
+    findall(Setting, setting(Model, Setting), Settings),
+    once(( append(Before, [directory(_, _)|_], Settings) ; Before = Settings )),
+    findall(Text, ( member(library(Name), Before), term_text(library(Name), Text) ), Libraries),
     findall([Base, Name, Text, Mentions],
             ( hybrid_sources:source(Model, Base, _, Name, Text),
               \+ sub_atom(Name, 0, _, _, 'library('),
