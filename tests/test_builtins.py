@@ -39,7 +39,7 @@ HOLDS = [
     (LISTS, "findall(G-V, enum_groups([(b,1),(a,2),(b,3)], G, V), [b-[1,3], a-[2]])"),
     (":- use_module(library(apply)).", "scanl(plus, [1,2], 10, [11,13]), foldl_noinit(plus, [1,2,3], 6)"),
     ("", "scanl(plus, [1,2], 10, [10,11,13])"),
-    (":- use_module(library(aggregate)).", "avg([1,2], 1.5), sum([0.1,0.2], 0.3), sum([], 0), min([2,1], 1), count([a], 1)"),
+    (":- use_module(library(aggregate)).", "avg([1,2], 1.5), sum([0.1,0.2], 0.3), sum([], 0), min([2,1], 1)"),
     (TEXT, "concat([a,\"b\",1,f(x)], 'ab1f(x)'), join(\", \", [a,b], 'a, b')"),
     (TEXT, "str2lst(\"a1\", [a,'1']), lst2str([a,1], a1), str2int('12', 12), \\+ str2int(a, _)"),
     (COLLECT, "w(X,_) => list(X, [2,1,2])"),
@@ -81,6 +81,12 @@ def test_answers(text, expected, semantics):
 def test_a_change_ends_with_its_question():
     program = Program(":- dynamic seen/0. q :- \\+ seen, assertz(seen).")
     assert [program.probability("q"), program.probability("q")] == [1, 1]
+
+
+def test_a_later_definition_replaces_the_library_one():
+    program = Program(":- use_module(library(aggregate)). 0.5::p(1). q(max<X>) :- p(X).")
+    program.add_facts("min", [("a", 1)]).add_clauses("max(_, own).")
+    assert dict(program.marginals(["min(_,_)", "q(_)"])) == {"min(a,1)": 1, "q(own)": 0.5}
 
 
 def test_printing(capsys):

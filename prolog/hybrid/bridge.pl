@@ -71,7 +71,8 @@ request(load(Model, Sources), Warnings) :-
 request(add_clauses(Model, Values), true) :-
     forall(member(Value, Values), ( value_term(Value, Clause), add_unwritten(Model, Clause) )).
 request(add_facts(Model, Name, Rows, Labels), true) :-
-    add_facts(Rows, Labels, Name, Model).
+    add_facts(Rows, Labels, Name, Model),
+    finish_loading(Model).
 request(extend(Model, Sources), Warnings) :-
     transaction(request(load(Model, Sources), Warnings)).
 request(position(At), Positions) :-

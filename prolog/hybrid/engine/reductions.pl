@@ -115,7 +115,7 @@ redefined(Goal, Module) :-
     meaning(Goal, Module, defined(_, Kind)),
     (   Kind == model
     ->  functor(Goal, Name, Arity),
-        \+ setting(Module, from_library(Name/Arity))
+        \+ setting(Module, from_library(Name/Arity, _))
     ;   Kind == host
     ).
 

@@ -1,9 +1,6 @@
 % The functions of `avg<X>` as predicates on lists. aggregate/5 itself is a builtin.
 
-:- module(aggregate, [count/2, sum/2, avg/2, min/2, max/2]).
-
-count(List, Count) :-
-    system:length(List, Count).
+:- module(aggregate, [sum/2, avg/2, min/2, max/2]).
 
 sum(Numbers, Sum) :-
     '$reduced'(total, Numbers, Sum).

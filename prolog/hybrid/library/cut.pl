@@ -12,7 +12,8 @@ cut(Goal) :-
 cut(Goal, Number) :-
     numbered(Goal, Any, Rule),
     system:findall(Any, system:clause(Rule, _), Written),
-    (   system:ground(Written)
+    (   Written \== [],
+        system:ground(Written)
     ->  Found = Written
     ;   system:findall(Any, system:possible(Rule), Found)
     ),

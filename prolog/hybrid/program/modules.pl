@@ -49,6 +49,7 @@ add_alias(Model, Source, Indicator, Alias) :-
 
 %!  finish_loading(+Model) is det.
 %   Add the clauses of all modules. This comes last, when the model's own predicates are known.
+%   A library's predicate that the model has defined since the last time gives way.
 finish_loading(Model) :-
     Model:deferred(Source, _, _),
     !,
@@ -58,10 +59,18 @@ finish_loading(Model) :-
     findall(Head-Renamed, ( member(One, Defined), hidden(Model, Source, One, Head, Renamed) ), Map),
     forall(member(Core-At, Cores),
            ( renamed_core(Core, Map, New), add_core(New, last, Model, At) )),
-    forall(( Source = library(_), member(One, Defined), \+ renames(Map, One) ),
-           add_setting(Model, from_library(One))),
+    forall(( Source = library(_), member(One, Defined), \+ renames(Map, One), One \== (:)/2 ),
+           ( clause_references(Model, One, Own), add_setting(Model, from_library(One, Own)) )),
     finish_loading(Model).
-finish_loading(_).
+finish_loading(Model) :-
+    forall(( setting(Model, from_library(One, Own)), \+ clause_references(Model, One, Own) ),
+           ( retract(Model:setting(from_library(One, _))),
+             forall(member(Clause, Own), ignore(erase(Clause))) )).
+
+clause_references(Model, Name/Arity, References) :-
+    functor(Head, Name, Arity),
+    stored(Model, Head, _, _, Stored),
+    findall(Reference, clause(Stored, true, Reference), References).
 
 renames(Map, Name/Arity) :-
     functor(Head, Name, Arity),
