@@ -40,8 +40,9 @@ class Learning(ProgramBase):
         """
         from hybrid.api.learnt import Learnt
         from hybrid.bridge.learning import ground_observed
-        from hybrid.tasks.learning.learnt import Settings, learn
+        from hybrid.tasks.learning.learnt import learn
         from hybrid.tasks.learning.reading import read_examples
+        from hybrid.tasks.learning.settings import Settings
 
         settings = Settings(
             max_steps, tolerance, seed, prior, restarts, normalize, leak, engine, jobs, executor

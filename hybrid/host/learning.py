@@ -12,9 +12,10 @@ from hybrid.bridge.workers import run_job
 from hybrid.files import write_text
 from hybrid.job import Job
 from hybrid.tasks.learning.examples import Examples
-from hybrid.tasks.learning.learnt import Settings, learn
+from hybrid.tasks.learning.learnt import learn
 from hybrid.tasks.learning.reading import read_examples
 from hybrid.tasks.learning.rewriting import learnt_text
+from hybrid.tasks.learning.settings import Settings
 
 
 @dataclass
@@ -29,7 +30,8 @@ class _Lesson:
 def read(module: str, files: list[str], listed: Any, options: list[Any]) -> list[Any]:
     """A handle, the goals to ground, and their leaks. A listed example pairs goals with values."""
     given = dict(options)
-    settings = Settings(**given | {"normalize": given.get("normalize") == "true"})
+    given["normalize"] = given.get("normalize") == "true"
+    settings = Settings(**given)
     examples = _run(lambda: read_examples(module, [*files, *decode(listed)]), Job())
     lesson = _Lesson(module, examples, settings)
     return [lesson, encode_goals(examples.goals), settings.leaks(examples)]

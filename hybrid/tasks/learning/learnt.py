@@ -1,25 +1,20 @@
 """From grounded examples to the weights that make them likeliest."""
 
 import math
-from collections import defaultdict
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain, islice, pairwise
-from numbers import Integral, Real
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hybrid.bridge.learning import Observed, WrittenWeight
-from hybrid.engines.protocol import EngineName, Floats
-from hybrid.errors import HybridError, ImpossibleEvidenceError, InputError, ModelError
+from hybrid.engines.protocol import Floats
+from hybrid.errors import HybridError, ImpossibleEvidenceError, ModelError
 from hybrid.ground.grounding import Grounding, Root
 from hybrid.job import progress, report, stage, warn
 from hybrid.parallel import Workers
 from hybrid.tasks.compiling import (
-    ENGINES,
     compile_grounding,
     impossible_evidence,
     listed,
@@ -30,41 +25,11 @@ from hybrid.tasks.learning.examples import Examples, Sightings
 from hybrid.tasks.learning.expectation import Cases, expect
 from hybrid.tasks.learning.fitting import climb
 from hybrid.tasks.learning.objective import Objective, Point
-from hybrid.tasks.learning.parameters import NO_HEAD, Parameters, find_parameters
+from hybrid.tasks.learning.parameters import Parameters, find_parameters
 from hybrid.tasks.learning.pooling import pooled
-from hybrid.tasks.learning.structures import Structure, find_structures, on_literals
-
-NOTHING_LEFT = 1e-9
-
-
-@dataclass(frozen=True)
-class Settings:
-    max_steps: int = 10_000
-    tolerance: float = 1e-10
-    seed: int = 0
-    prior: float = 0.0
-    restarts: int = 0
-    normalize: bool = False
-    leak: float | None = None
-    engine: EngineName = "auto"
-    jobs: int = 1
-    executor: Executor | None = None
-
-    def __post_init__(self) -> None:
-        whole, any_number = (Integral, "a whole number"), (Real, "a number")
-        kinds = {"max_steps": whole, "restarts": whole, "seed": whole}
-        for name, (kind, said) in (kinds | {"tolerance": any_number, "prior": any_number}).items():
-            value = getattr(self, name)
-            if not (isinstance(value, kind) and 0 <= float(value) < math.inf):
-                raise InputError(f"{name} must be {said} that is not negative, not {value!r}")
-        if self.engine not in ENGINES:
-            raise InputError(f"the engine must be one of {', '.join(ENGINES)}, not {self.engine!r}")
-        if self.leak is not None and not (isinstance(self.leak, Real) and 0 <= self.leak <= 1):
-            raise InputError(f"leak must be a probability, not {self.leak!r}")
-
-    def leaks(self, examples: Examples) -> list[tuple[int, float]]:
-        """The goals that get a probabilistic fact, each with its probability."""
-        return [(goal, float(self.leak)) for goal in examples.seen_true()] if self.leak else []
+from hybrid.tasks.learning.settings import Settings
+from hybrid.tasks.learning.structures import find_structures, on_literals
+from hybrid.tasks.learning.untouched import final_values, mentioned
 
 
 class Fit(NamedTuple):
@@ -125,8 +90,8 @@ def learn(observed: Observed, examples: Examples, settings: Settings) -> Fit:
         )
         best, history = max(runs, key=lambda run: run[0].value)
 
-    known = (best.informed > 0) & _mentioned(parameters, structures)
-    values, touched = _final_values(observed.weights, parameters, objective, best, known, settings)
+    known = (best.informed > 0) & mentioned(parameters, structures)
+    values, touched = final_values(observed.weights, parameters, objective, best, known, settings)
     leaks = (
         f"{leak!r}::{text}"
         for goal, leak in settings.leaks(examples)
@@ -213,68 +178,3 @@ def _impossible(
         list(dict.fromkeys(error.positions)),
         hint + "; under normalize, a disjunction always picks a head" * settings.normalize,
     )
-
-
-def _mentioned(parameters: Parameters, structures: Sequence[Structure]) -> NDArray[np.bool_]:
-    """By parameter, False for the share of an outcome that no observed atom depends on."""
-    used = np.zeros(len(parameters.fixed))
-    for structure in structures:
-        program = structure.problem.program
-        used[
-            structure.slots[[program.slots[c] + pick for c, pick in program.outcomes.values()]]
-        ] = 1
-    shares = parameters.shares
-    mentions = np.bincount(shares.owners, used[shares.slots], len(shares.groups))
-    return np.concatenate([mentions, np.ones(len(parameters.logistics.weights))]) > 0
-
-
-def _final_values(
-    weights: Sequence[WrittenWeight],
-    parameters: Parameters,
-    objective: Objective,
-    point: Point,
-    known: NDArray[np.bool_],
-    settings: Settings,
-) -> tuple[list[float], list[bool]]:
-    """Outcomes that the examples cannot tell apart divide their total as if there were no data."""
-    neutral = _neutral_values(weights, settings)
-    values, touched = neutral.copy(), [False] * len(weights)
-    found = zip(objective.weights.tolist(), objective.values(point.vector).tolist(), strict=True)
-    groups: dict[int, list[tuple[int, float, bool]]] = defaultdict(list)
-    for place, (number, value) in enumerate(found):
-        if place < len(parameters.shares.groups):
-            groups[parameters.shares.groups[place]].append((number, value, known[place]))
-        elif known[place]:
-            values[number], touched[number] = value, True
-    for members in groups.values():
-        heads = [number for number, _, _ in members if number != NO_HEAD]
-        unused = max(0.0, (weights[heads[0]].room or 0) - sum(neutral[n] for n in heads))
-        pool = {n: unused if n == NO_HEAD else neutral[n] for n, _, sure in members if not sure}
-        total, parts = sum(value for n, value, _ in members if n in pool), sum(pool.values())
-        for number, value, _ in members[: len(heads)]:
-            if number not in pool or len(pool) == 1 or total < NOTHING_LEFT:
-                values[number], touched[number] = value, True
-            elif not math.isclose(total, parts, rel_tol=1e-12):
-                values[number] = total * (pool[number] / parts if parts else 1 / len(pool))
-    return values, touched
-
-
-def _neutral_values(weights: Sequence[WrittenWeight], settings: Settings) -> list[float]:
-    """The values without data: the start, or else an equal share of what is left."""
-    starts = [None if settings.prior else weight.start for weight in weights]
-    values = [start or 0.0 for start in starts]
-    disjunctions = defaultdict(list)
-    for number, weight in enumerate(weights):
-        if weight.room is not None:
-            disjunctions[weight.key[0], weight.values, weight.room].append(number)
-    for (_, _, room), numbers in disjunctions.items():
-        exhaustive = settings.normalize and len(numbers) > 1
-        unknown = [number for number in numbers if starts[number] is None]
-        left = max(0.0, room - math.fsum(values[number] for number in numbers))
-        for number in unknown:
-            values[number] = left / (len(unknown) + (not exhaustive))
-        total = math.fsum(values[number] for number in numbers)
-        if total > room + 1e-12 or (exhaustive and total):
-            for number in numbers:
-                values[number] *= room / total
-    return values
