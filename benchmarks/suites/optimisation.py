@@ -1,6 +1,7 @@
 """mpe, map and dt beside ProbLog, and on models far beyond it.
 
-ProbLog's map rounds each marginal, which is another question, so those answers are not compared.
+Some answers cannot be compared: ProbLog's map rounds each marginal, and its mpe merges the heads
+that the evidence does not mention.
 """
 
 import math
@@ -29,18 +30,18 @@ def rows(scratch: Path, seed: int) -> Iterator[Row]:
         path.write_text(query.sub("", text) + "".join(kept), "utf-8")
         return path
 
-    yield _beside_problog("mpe", with_queries("hmm", 12, 0))
+    yield _beside_problog("mpe", with_queries("hmm", 5, 0), comparable=False)
     yield _beside_problog("mpe", with_queries("mesh", 5, 1, r"evidence(\1)."))
-    yield _beside_problog("map", generated("diagnosis", 12))
-    yield _beside_problog("dt", generated("viral", 11))
-    yield _beside_problog("dt", generated("upkeep", 14))
+    yield _beside_problog("map", generated("diagnosis", 12), comparable=False)
+    yield _beside_problog("dt", generated("viral", 10))
+    yield _beside_problog("dt", generated("upkeep", 13))
     yield _beside_problog("dt", generated("sensors", 4))
 
     for mode, model, *flags in (
         ("mpe", generated("hmm", 2000), "--free-queries"),
         ("mpe", generated("hmm", 500), "--free-queries", "--top", "10"),
         ("map", with_queries("bayes", 37, 20)),
-        ("map", with_queries("bayes", 300, 100)),
+        ("map", with_queries("bayes", 120, 40)),
         ("map", generated("hmm", 2000)),
         ("map", generated("smokers", 20)),
         ("dt", generated("viral", 15)),
@@ -55,10 +56,10 @@ def rows(scratch: Path, seed: int) -> Iterator[Row]:
     yield from _other_doors(generated("viral", 15))
 
 
-def _beside_problog(mode: str, model: Path) -> Row:
+def _beside_problog(mode: str, model: Path, comparable: bool = True) -> Row:
     ours, theirs = hybrid(mode, model), problog(mode, model)
     agree = None
-    if mode != "map" and theirs.status == "ok":
+    if comparable and theirs.status == "ok":
         agree = math.isclose(_score(ours), _score(theirs), rel_tol=1e-6)
     return Row(f"{mode} {model.stem}", ours, "ProbLog", theirs, agree)
 

@@ -28,6 +28,8 @@ FEW_QUERIES = 4
 """For up to this many, a diagram of their own is not worth building."""
 _FIRST_TURN_CELLS = 1 << 24
 _DIAGRAM_BYTES_PER_CELL = 4
+_LARGEST_SCALE = 8
+_BYTES_PER_SCALE = 1 << 28
 _OFF_OR_ON = {1: 1.0, 0: 1.0}
 
 
@@ -81,20 +83,20 @@ def _best_in(
     part: Part, queries: list[Atom], suits_tables: bool, engine: EngineName, prove: bool
 ) -> Values:
     """Nothing tells beforehand whose bounds will be tight, so two spaces take ever longer turns."""
-    effort = Effort(prove, _FIRST_TURN_CELLS)
     diagram_may_fit = len(queries) > FEW_QUERIES
+    scale = 1
     while True:
-        if not diagram_may_fit:
-            effort = Effort(prove)
+        cells = scale * _FIRST_TURN_CELLS
+        effort = Effort(prove, cells if diagram_may_fit else math.inf)
         if suits_tables:
             try:
-                return _by_tables(part, queries, effort)
+                return _by_tables(part, queries, effort, scale)
             except TooWide:
                 suits_tables = False
             except OutOfPatience:
                 pass
         if diagram_may_fit:
-            memory = int(effort.cells * _DIAGRAM_BYTES_PER_CELL)
+            memory = cells * _DIAGRAM_BYTES_PER_CELL
             try:
                 with job.lower_memory_limit(memory):
                     return _by_diagram(part, queries, engine, effort)
@@ -105,7 +107,7 @@ def _best_in(
         if not suits_tables:
             with suppress(OutOfPatience):
                 return _by_masses(part, queries, engine, effort)
-        effort = Effort(prove, 4 * effort.cells)
+        scale *= 4
 
 
 def _by_masses(part: Part, queries: list[Atom], engine: EngineName, effort: Effort) -> Values:
@@ -113,10 +115,12 @@ def _by_masses(part: Part, queries: list[Atom], engine: EngineName, effort: Effo
     return Values(score, {atom: bool(pick) for atom, pick in picks.items()})
 
 
-def _by_tables(part: Part, queries: list[Atom], effort: Effort) -> Values:
+def _by_tables(part: Part, queries: list[Atom], effort: Effort, scale: int) -> Values:
     tables, readings = query_tables(part.program, queries, part.evidence)
     maximised = {reading.variable for reading in readings.values()}
-    log_joint, picks = best_of_each(table_spaces(tables, maximised), effort)
+    affordable = max(1, min(_LARGEST_SCALE, job.memory_limit() // _BYTES_PER_SCALE))
+    spaces = table_spaces(tables, maximised, scale=min(scale, affordable))
+    log_joint, picks = best_of_each(spaces, effort)
     return Values(log_joint, {atom: holds[picks[v]] for atom, (v, holds) in readings.items()})
 
 

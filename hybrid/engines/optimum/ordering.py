@@ -19,6 +19,7 @@ _CELLS_PER_VARIABLE = 256
 _ORDERING_CELLS = 1024
 """Nor do these, than finding one variable's place in an order."""
 _ATTEMPTS = 8
+_MOST_DELAYED_BITS = 23
 _HOPELESS_CELLS = 1 << 40
 _HOPELESS_DEGREE = 48
 
@@ -57,14 +58,14 @@ def by_distance(neighbours: Neighbours, start: int) -> list[int]:
 
 
 def elimination_order(
-    neighbours: Neighbours, sizes: Mapping[int, int], maximised: Collection[int]
+    neighbours: Neighbours, sizes: Mapping[int, int], maximised: Collection[int], scale: int
 ) -> Order:
-    """For a connected graph."""
+    """For a connected graph. The tables may take `scale` times as many cells as are cheap."""
     bits = {variable: math.log2(sizes[variable]) for variable in neighbours}
     end = by_distance(neighbours, next(iter(neighbours)))[-1]
     distances = {variable: place for place, variable in enumerate(by_distance(neighbours, end))}
     summed = [variable for variable in neighbours if variable not in maximised]
-    cheap = CHEAP_CELLS + _CELLS_PER_VARIABLE * len(neighbours)
+    cheap = scale * CHEAP_CELLS + _CELLS_PER_VARIABLE * len(neighbours)
 
     def greedy(*phases: Collection[int], most_cells: float = math.inf) -> Order | None:
         """Tries again, with ties broken in other ways, while that is cheaper than the tables."""
@@ -92,10 +93,19 @@ def elimination_order(
     assert free
     if not summed or free.cells() > _HOPELESS_CELLS:
         return free
-    graph = _Graph(neighbours, bits, distances)
-    for variable in _delayed(free, bits, maximised, math.log2(cheap / len(summed))):
-        graph.eliminate(variable)
-    return graph.order
+
+    def delayed(most_bits: float) -> Order:
+        graph = _Graph(neighbours, bits, distances)
+        for variable in _delayed(free, bits, maximised, most_bits):
+            graph.eliminate(variable)
+        return graph.order
+
+    # Most tables stay small, so the others can have more than an equal share.
+    most_bits = min(_MOST_DELAYED_BITS, math.log2(cheap / len(summed)))
+    order = delayed(most_bits)
+    while 4 * order.cells() <= cheap and (most_bits := most_bits + 2) <= _MOST_DELAYED_BITS:
+        order = delayed(most_bits)
+    return order
 
 
 def _delayed(

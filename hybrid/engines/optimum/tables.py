@@ -25,9 +25,12 @@ _ROOMY_CELLS = 1024
 
 
 def table_spaces(
-    tables: Sequence[Table], maximised: Collection[int], may_split: bool = False
+    tables: Sequence[Table], maximised: Collection[int], may_split: bool = False, scale: int = 1
 ) -> Iterator["TableSpace"]:
-    """A space for each independent group of tables. Their scores add up."""
+    """A space for each independent group of tables. Their scores add up.
+
+    A larger `scale` spends more memory on tighter bounds.
+    """
     sizes = {v: n for scope, values in tables for v, n in zip(scope, values.shape, strict=True)}
     neighbours = neighbours_in(table.scope for table in tables)
     by_first: dict[int | None, list[Table]] = defaultdict(list)
@@ -38,7 +41,7 @@ def table_spaces(
         if start in neighbours:
             group = {other: neighbours.pop(other) for other in by_distance(neighbours, start)}
             own = [table for variable in group for table in by_first[variable]]
-            order = elimination_order(group, sizes, maximised)
+            order = elimination_order(group, sizes, maximised, scale)
             yield TableSpace(eliminate(own, order, maximised, may_split), sizes, maximised)
 
 
