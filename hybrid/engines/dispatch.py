@@ -93,7 +93,7 @@ class Dispatcher:
             return self._ask(known, question)
 
     def _ask_batch[T](self, evidence: EvidenceBatch, question: Callable[[Compiled], T]) -> T:
-        """One tree serves all evidence. A diagram that does can be huge, however narrow the part."""
+        """One tree serves all evidence. A diagram that does can be huge, even if it is narrow."""
         varied = any((signs != signs[:1]).any() for signs in evidence.values())
         return self._ask(_agreed(evidence), question, varied)
 

@@ -46,7 +46,7 @@ class Builder[F: Function]:
                 self._functions[atom] = self.any_of(bodies)
                 before, nodes = nodes, self.manager.check()
                 leap += 4 * len(bodies)  # a long chain is rightly copied whole
-                if wary and nodes - before > leap + 32 * len(bodies):
+                if wary and nodes - before > leap + 16 * sum(map(len, rules[atom])):
                     raise OutOfNodes
             else:
                 leap += 4

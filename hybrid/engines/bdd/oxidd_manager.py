@@ -35,6 +35,8 @@ class OxiddManager:
         self._budget = min(budget or most, most)
         self._collects = budget is None
         cache = min(cache, self._memory // BYTES_PER_CACHE_ENTRY, 1024 << variables)
+        # Operations run on the caller's stack, yet OxiDD would reserve a gigabyte for a thread.
+        os.environ.setdefault("OXIDD_STACK_SIZE", str(16 << 20))
         # With room to spare, `check` acts before OxiDD's own collector, whose timing varies.
         self._manager = BDDManager(self._budget + self._budget // 4, cache, 1)
         self._manager.add_vars(variables)

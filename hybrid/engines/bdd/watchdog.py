@@ -47,6 +47,9 @@ def watched[T](
                 with suppress(OSError):
                     os.setpriority(os.PRIO_PROCESS, thread.native_id, 19)
             raise Stalled
-    if error:
-        raise error
-    return result  # type: ignore[no-any-return]
+    try:
+        if error:
+            raise error
+        return result  # type: ignore[no-any-return]
+    finally:
+        del error  # its traceback holds this frame, and the cycle would keep the diagrams alive

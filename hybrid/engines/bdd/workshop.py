@@ -141,7 +141,8 @@ def _attempts(planner: Planner, size: int, allowance: Allowance) -> Iterator[_At
         budget = 400_000 + 5 * modest
         if not most or most > len(orders) * budget:
             yield from (_budgeted(order.choices, budget, wary) for order in orders)
-    cache = 1 << 21 if wary else min(LARGEST_CACHE, 1 << max(20, round(best.log_size) + 7))
+    bits = 21 if wary else max(20, min(round(best.log_size) + 7, 2 * best.width + 8))
+    cache = min(LARGEST_CACHE, 1 << bits)
     yield _Attempt(best.choices, most, min(cache, 8 * most) if most else cache, wary)
 
 
