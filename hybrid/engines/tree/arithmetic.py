@@ -115,19 +115,24 @@ class Residues(Scaled):
 
     plain = of
 
+    @classmethod
+    def reduced(cls, numbers: Floats) -> Floats:
+        whole = numbers.astype(np.int64)  # numpy divides these many times as fast as `%` on floats
+        return (whole - whole // cls.PRIME * cls.PRIME).astype(np.float64)
+
     def multiply_matrices(self, left: Floats, right: Floats) -> Floats:
         total = np.zeros(1)
         for start in range(0, left.shape[3], 256):  # floats hold a sum of so many products exactly
             some = slice(start, start + 256)
-            total = total + super().multiply_matrices(left[:, :, :, some], right[:, :, some])
-            total %= self.PRIME
+            product = super().multiply_matrices(left[:, :, :, some], right[:, :, some])
+            total = self.reduced(total + product)
         return total
 
     def rescale(self, tables: Floats) -> tuple[Floats, Floats]:
-        return tables % self.PRIME, np.zeros(1)
+        return self.reduced(tables), np.zeros(1)
 
     def shares(self, adjoints: Floats, tables: Floats) -> tuple[Floats, Floats]:
-        return adjoints, adjoints * tables % self.PRIME
+        return adjoints, self.reduced(adjoints * tables)
 
 
 class Logs:

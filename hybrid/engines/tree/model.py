@@ -1,7 +1,8 @@
 """A planned junction tree, behind the engines' protocol."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,6 +43,13 @@ type _Reader = Callable[[Iterable[tuple[int, Floats, Floats]], Floats, int], Flo
 """Makes a result from each leaf stack's derivatives and shares, the weights and the case count."""
 
 
+class _Zeros(NamedTuple):
+    """Where a result is exactly 0."""
+
+    evidence: NDArray[np.bool_]
+    values: NDArray[np.bool_]
+
+
 class JunctionTree:
     """What tables over levels cannot answer, or not safely, raises `NeedsDiagram`."""
 
@@ -51,6 +59,7 @@ class JunctionTree:
         self._signed = plan.network.signed
         self._leaves = weighted_leaves(plan, problem.program)
         self._maps = LevelMaps()
+        self._zeros: dict[Hashable, _Zeros] = {}
         self._queries = Ports(plan, problem.queries)
         self._rows = {atom: row for row, atom in enumerate(dict.fromkeys(problem.observed))}
         self._observed = Ports(plan, self._rows)
@@ -117,9 +126,22 @@ class JunctionTree:
             values[:, log_evidence == -np.inf] = 0
             return BatchResult(log_evidence, values)
 
+        def zeros() -> _Zeros:
+            """They depend only on which weights are 0, and learning asks for them in each step."""
+            key = id(route), seen.shape, seen.tobytes(), weights.shape, (weights == 0).tobytes()
+            if key not in self._zeros:
+                log_evidence, values = run(Residues())
+                if (
+                    len(self._zeros) * (values.size + weights.size + seen.size + 1000)
+                    > _BATCH_BYTES
+                ):
+                    self._zeros = {}
+                self._zeros[key] = _Zeros(log_evidence == -np.inf, Residues.reduced(values) == 0)
+            return self._zeros[key]
+
         require_memory(route.memory)
         with np.errstate(all="ignore"):
-            return _safely(run) if self._signed else _without_underflow(run)
+            return _safely(run, zeros) if self._signed else _without_underflow(run)
 
     def _tables(self, weights: Floats, seen: _Seen, numbers: Arithmetic) -> list[Floats]:
         weights = numbers.of(weights)
@@ -200,7 +222,7 @@ def _without_underflow[T](run: Callable[[Arithmetic], T]) -> T:
     return run(Logs())
 
 
-def _safely(run: Callable[[Arithmetic], BatchResult]) -> BatchResult:
+def _safely(run: Callable[[Arithmetic], BatchResult], zeros: Callable[[], _Zeros]) -> BatchResult:
     """A result from signed tables, if a second run shows that rounding cannot have reached it."""
     try:
         result, shaken = run(Signed()), run(Shaken())
@@ -212,11 +234,10 @@ def _safely(run: Callable[[Arithmetic], BatchResult]) -> BatchResult:
     if firm_total.all() and firm.all():
         return result
     # What cancels may be a true zero, and exact arithmetic can tell.
-    exact = run(Residues())
-    impossible, zero = exact.log_evidence == -np.inf, exact.values % Residues.PRIME == 0
+    impossible, zero = zeros()
     if not ((firm_total | impossible).all() and (firm | zero).all()):
         raise NeedsDiagram("signed sums cancel too far for the printed digits")
-    impossible &= ~firm_total
+    impossible = impossible & ~firm_total
     log_evidence[impossible] = -np.inf
     values[impossible | ~firm] = 0
     return result
