@@ -4,11 +4,15 @@ import math
 import random
 import subprocess
 import sys
+import threading
+import time
 from pathlib import Path
 
 import pytest
 
 from hybrid import job
+from hybrid.engines.bdd.manager import Stalled
+from hybrid.engines.bdd.watchdog import watched
 from hybrid.engines.compiler import compile_problem
 from hybrid.errors import LimitError
 from tests import structures
@@ -69,3 +73,40 @@ def test_a_model_too_hard_for_both_says_what_to_try():
     problem = structures.diagnosis(random.Random(0), diseases=60, findings=120)
     with pytest.raises(LimitError, match=r"hybrid bounds.*hybrid sample --estimate"):
         ask(problem, dict.fromkeys(problem.observed, True), memory_limit=4 << 20)
+
+
+def test_a_hopeless_grid_is_refused_long_before_memory_is_full():
+    with pytest.raises(LimitError, match=r"(?s)grows exponentially.*hybrid bounds.*-k bdd"):
+        ask(structures.grid(34), {})
+
+
+def test_the_answer_after_the_probe_is_the_same():
+    problem = structures.tangle(random.Random(3))
+    compiled, weights = compile_problem(problem), problem.program.weights
+    first, second = (compiled.marginals(weights, {}) for _ in range(2))
+    assert ask(problem, {})[1].startswith("engine: bdd")
+    assert second.probabilities == close(first.probabilities)
+
+
+def test_a_stalled_operation_is_left_behind():
+    done = threading.Event()
+
+    def spin():
+        while not done.is_set():
+            pass
+
+    with pytest.raises(Stalled):
+        watched(spin, lambda: 0, patience=0.01, stack_bytes=1 << 20)
+    done.set()
+
+
+def test_work_that_makes_progress_is_waited_for():
+    steps = []
+
+    def work():
+        start = time.process_time()
+        while time.process_time() < start + 0.3:
+            steps[:] = [time.process_time()]
+        return "answer"
+
+    assert watched(work, steps.copy, patience=0.1, stack_bytes=1 << 20) == "answer"

@@ -9,20 +9,20 @@ from benchmarks.workloads import save_workload
 
 WITHIN_ITS_REACH = {
     "grid": 6,
-    "mesh": 5,
-    "network": 20,
-    "smokers": 10,
-    "hmm": 40,
-    "dice": 12,
-    "kb": 10_000,
-    "pedigree": 20,
-    "diagnosis": 10,
-    "bayes": 15,
-    "grammar": 6,
-    "heads": 30,
-    "negation": 60,
-    "feeder": 60,
-    "closure": 10,
+    "mesh": 4,
+    "network": 24,
+    "smokers": 8,
+    "hmm": 25,
+    "dice": 8,
+    "kb": 20_000,
+    "pedigree": 28,
+    "diagnosis": 12,
+    "bayes": 10,
+    "grammar": 7,
+    "heads": 80,
+    "negation": 150,
+    "feeder": 80,
+    "closure": 8,
 }
 """ProbLog needs seconds for these, so there are answers to compare."""
 HEADLINES = {
@@ -49,7 +49,7 @@ LARGE = {
     "heads": 500,
     "negation": 500,
     "feeder": 10_000,
-    "closure": 20,
+    "closure": 50,
 }
 
 

@@ -136,6 +136,8 @@ def _attempts(planner: Planner, size: int, allowance: Allowance) -> Iterator[_At
         sizes.append(f"width {best.width}")
     if best.width > (WIDE_CYCLE if best.is_cyclic else WIDE):
         most = most or if_wide
+    elif most and best.is_cyclic and most < 4**best.width // 8:
+        return  # eliminating a cycle makes about four times the nodes for each atom of width
     if best.log_size > FEASIBLE and len(orders) > 1:
         # Widths overlook determinism, so an order that looks hopeless may still be good.
         budget = 400_000 + 5 * modest
