@@ -1,9 +1,4 @@
-:- module(hybrid_bridge,
-          [ serve/3,                    % +Name, +Arguments, -Reply
-            given_question/5,           % +Model, +GivenQueries, +GivenEvidence, -Queries, -Evidence
-            given_goal/3                % +Given, +Model, -Goal
-          ]).
-:- use_module(library(apply), [maplist/3]).
+:- module(hybrid_bridge, [serve/3]).
 :- use_module(library(lists), [member/2]).
 :- use_module(engine/draws, []).
 :- use_module(engine/grounder).
@@ -12,7 +7,7 @@
 :- use_module(program/loader).
 :- use_module(program/store).
 :- use_module(syntax/positions).
-:- use_module(syntax/reader).
+:- use_module(syntax/questions).
 :- use_module(syntax/sources).
 :- use_module(syntax/values).
 
@@ -104,31 +99,3 @@ load_source(library-Name, Model) :-
     add_library(Model, Name).
 load_source(-(text, Name, Directory, Text), Model) :-
     load_text(Model, Name, Directory, Text).
-
-%!  given_question(+Model, +GivenQueries, +GivenEvidence, -Queries, -Evidence) is det.
-%   From what Model.encode_question() makes to what ground_question/6 takes.
-given_question(Model, GivenQueries, GivenEvidence, Queries, Evidence) :-
-    maplist(given_query(Model), GivenQueries, Queries),
-    maplist(given_observation(Model), GivenEvidence, Evidence).
-
-given_query(_, declared, declared) :- !.
-given_query(Model, Given, goal(Goal)) :- given_goal(Given, Model, Goal).
-
-given_observation(_, declared, declared) :- !.
-given_observation(Model, Given-Value, seen(Goal, Value)) :- given_goal(Given, Model, Goal).
-
-%!  given_goal(+Given, +Model, -Goal) is det.
-%   Given is term-Value, or text-(Text-Parameters) with a Name-Value for some of its variables.
-given_goal(term-Value, _, Goal) :-
-    value_term(Value, Goal).
-given_goal(text-(Text-Parameters), Model, Goal) :-
-    read_goal(Model, Text, Goal, Bindings),
-    bind_parameters(Parameters, Bindings).
-
-bind_parameters([], _).
-bind_parameters([Name-Value|Parameters], Bindings) :-
-    (   memberchk(Name=Variable, Bindings)
-    ->  value_term(Value, Variable)
-    ;   true
-    ),
-    bind_parameters(Parameters, Bindings).

@@ -70,7 +70,7 @@ test(tabling_and_cuts_of_the_host, all(N-P == [1-0.1, 2-0.5])) :-
 test(tables_of_the_host_survive) :-
     forall(prob(spark(_), _), true),
     assertion(( current_table(test_library:Goal, _), Goal = linked(_, _) )),
-    assertion(\+ current_table(hybrid_interpreter:_, _)).
+    assertion(\+ current_table(hybrid_tables:_, _)).
 test(meta_predicates, true(close_to(P, 0.09))) :-
     prob(all_fail, P).
 test(arithmetic_keeps_its_meaning, X == 2) :-

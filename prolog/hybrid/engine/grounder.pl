@@ -25,6 +25,7 @@
 :- use_module(limits).
 :- use_module(routes).
 :- use_module(run).
+:- use_module(tables).
 
 /** <module> One grounding: from queries and evidence to the ground program
 

@@ -1,7 +1,4 @@
-:- module(hybrid_interpreter,
-          [ answers/4,                  % +Goal, +Module, +At, -Answers
-            abolish_run_tables/0
-          ]).
+:- module(hybrid_interpreter, [answers/4]).
 :- use_module(library(lists), [append/3, member/2]).
 :- autoload('../program/cpd_logistic', [logistic_row/6]).
 :- use_module('../builtins/forms').
@@ -18,6 +15,7 @@
 :- use_module(reductions).
 :- use_module(routes).
 :- use_module(run).
+:- use_module(tables).
 :- use_module(watch).
 
 /** <module> The tabled meta-interpreter
@@ -31,22 +29,11 @@ Under findall/3 and before a cut it is ordered(How, Ancestry), and goals are res
 at a time, as Prolog would; How is `all`, `first` or `distinct`.
 */
 
-:- table tabled/5.
-
 %!  answers(+Goal, +Module, +At, -Answers) is det.
 %   Answers has Instance-Literal for each distinct answer of the body Goal.
 answers(Goal, Module, At, Answers) :-
     complete_proofs(Goal, Goal, in(Module, At, set, none), Proofs),
     merge_proofs(Proofs, Answers).
-
-%!  abolish_run_tables is det.
-%   abolish_table_subgoals/1 would keep each table's goal for good: a trie is not pruned while it
-%   is being enumerated.
-abolish_run_tables :-
-    run_field(id, Run),
-    findall(Table, ( '$tbl_local_variant_table'(Goals),
-                     trie_gen(Goals, hybrid_interpreter:tabled(Run, _, _, _, _), Table) ), Tables),
-    forall(member(Table, Tables), '$tbl_destroy_table'(Table)).
 
 		 /*******************************
 		 *            BODIES            *
@@ -194,62 +181,8 @@ tabled_goal(Goal, Home, Clauses, At) -->
 tabled_body(Goal, in(Module, At, _, _)) -->
     tabled_goal('$any'(Goal), Module, clauses(true, At, call(Goal), plain), At).
 
-% The goal reaches its table through a global variable, because its key may be just a hash.
-% The table's last argument is always unbound: SWI-Prolog would complete a ground call at its
-% first answer, and drop the other explanations.
 tabled_atom(Home, Goal, Clauses, At, Atom) :-
-    term_attvars(Goal, []),
-    !,
-    term_variables(Goal, Variables),
-    term_key(Goal, Goal, At, Key),
-    run_field(id, Run),
-    run_field(epoch, Epoch),
-    b_setval(hybrid_call, call(Goal, Home, Clauses, At)),
-    tabled(Run, Epoch-Home, Key, Variables, Atom).
-tabled_atom(Home, Goal, Clauses, At, Atom) :-
-    copy_term_nat(Goal-Clauses, Plain-PlainClauses),
-    tabled_atom(Home, Plain, PlainClauses, At, Atom),
-    Goal = Plain.
-
-tabled(_, _, Key, Variables, Atom) :-
-    b_getval(hybrid_call, call(Goal, Home, Clauses, Caller)),
-    count_step(Goal, Caller),
-    new_atom(Call),
-    (   Variables == []
-    ->  name_answer(Key, Goal, Home, Call)
-    ;   true
-    ),
-    resolve(Clauses, Goal, Home, set, At, [], Literals),
-    count_step(Goal, At),
-    (   Variables == []
-    ->  Atom = Call,
-        ( Literals == [], one_proof_will_do(Goal) -> ! ; true )
-    ;   plain_answer(Variables, Goal, At),
-        term_key(Variables, Goal, At, AnswerKey),
-        answer_atom(Call, AnswerKey, Atom, IsNew),
-        (   IsNew == true, ground(Variables)
-        ->  name_answer(AnswerKey, Goal, Home, Atom)
-        ;   true
-        )
-    ),
-    add_rule(Atom, Literals).
-
-% In a sample, further proofs add nothing and may be endless. A second value is an error, though.
-one_proof_will_do(Goal) :-
-    run_option(draw(_)),
-    \+ noted(value(Goal, _)).
-
-name_answer(Key, Goal, Home, Atom) :-
-    (   Key = '$hash'(_), \+ ( run_option(names(true)), '$term_size'(Goal, 2000, _) )
-    ->  true
-    ;   name_atom(Atom, Home:Goal)
-    ).
-
-plain_answer(Variables, Goal, At) :-
-    (   term_attvars(Variables, [])
-    ->  true
-    ;   throw(error(hybrid(constrained_answer(Goal)), hybrid_at(At, clause)))
-    ).
+    tabled_answer(resolve(Clauses, Goal, Home, set), Goal, Home, At, Atom).
 
 resolve(clauses(Call, At, Body, plain), Goal, Home, Order, At) -->
     !,
@@ -439,14 +372,6 @@ items(Template, Goal, in(Module, At, Outer, _), Items) :-
 % Proofs has Template-Literals for each proof. Fails if Goal needs a table that is incomplete.
 proofs(Template, Goal, In, Proofs) :-
     completed(Template-Literals, opaque(Goal, In, [], Literals), Proofs).
-
-completed(Template, Goal, Results) :-
-    findall(Result,
-            ( reset(Goal, _, Suspended),
-              ( Suspended == 0 -> Result = found(Template) ; Result = suspended ) ),
-            Found),
-    \+ memberchk(suspended, Found),
-    findall(Result, member(found(Result), Found), Results).
 
 complete_proofs(Template, Goal, In, Proofs) :-
     (   proofs(Template, Goal, In, Found)

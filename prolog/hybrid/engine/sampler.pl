@@ -7,6 +7,7 @@
 :- use_module('../program/rewrite', [helper_head/1]).
 :- use_module('../program/store').
 :- use_module('../python').
+:- use_module('../syntax/questions').
 :- use_module('../syntax/values').
 :- use_module('../syntax/writer').
 :- use_module(draws).
@@ -251,7 +252,7 @@ hybrid_bridge:request(lazy_samples(Model, Settings, Queries, Evidence, Seed, Wan
 
 given(Model, Settings, GivenQueries, GivenEvidence, question(Model, Options, Queries, Evidence)) :-
     value_term(Settings, Options),
-    hybrid_bridge:given_question(Model, GivenQueries, GivenEvidence, Queries, Evidence).
+    given_question(Model, GivenQueries, GivenEvidence, Queries, Evidence).
 
 sample_data(sample(Queries, Facts, Values, Log), [QueryData, FactData, Named, Log]) :-
     root_data(Queries, QueryData),

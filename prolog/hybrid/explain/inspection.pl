@@ -2,6 +2,7 @@
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module('../engine/grounder').
 :- use_module('../engine/output').
+:- use_module('../syntax/questions').
 :- use_module('../syntax/values').
 :- use_module(failure).
 :- use_module(sld).
@@ -13,7 +14,7 @@
 
 hybrid_bridge:request(inspect(Model, Settings, GivenEvidence, FailingValues, DrawnValues), Data) :-
     value_term(Settings, Options),
-    hybrid_bridge:given_question(Model, [], GivenEvidence, _, Evidence),
+    given_question(Model, [], GivenEvidence, _, Evidence),
     findall(Goal, ( member(Value, FailingValues), value_term(Value, Goal) ), Failing),
     findall(Goal, ( member(Value, DrawnValues), value_term(Value, Goal) ), Drawn),
     inspect(Model, Options, Evidence, Failing, Drawn, Data).

@@ -4,7 +4,7 @@
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2, nth0/3]).
 :- use_module(library(pairs), [pairs_values/2]).
-:- use_module('../bridge').
+:- use_module('../syntax/questions').
 :- use_module('../engine/grounder').
 :- use_module('../messages').
 :- use_module('../program/clauses').
