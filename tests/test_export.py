@@ -18,10 +18,10 @@ from hybrid import (
     Term,
 )
 from hybrid.formats.bayes import identifiers
+from hybrid.formats.export import bayesian_network, ground_text
 from hybrid.ground.graph import components, is_cyclic
 from hybrid.ground.grounding import Grounding, Root
 from hybrid.ground.program import TRUE
-from hybrid.tasks.export import bayesian_network, ground_text
 from hybrid.tasks.worlds import possible_worlds
 from tests import first_order, worlds
 

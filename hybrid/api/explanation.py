@@ -1,6 +1,7 @@
 """Why a query has its probability."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from hybrid.api.base import Goals, Observations, ProgramBase
@@ -13,7 +14,7 @@ from hybrid.errors import InputError
 from hybrid.ground.grounding import Grounding
 
 if TYPE_CHECKING:
-    from hybrid.tasks.explanation.results import Explanations
+    from hybrid.formats.explanation.results import Explanations
 
 
 class Explanation(ProgramBase):
@@ -33,21 +34,23 @@ class Explanation(ProgramBase):
         `proofs` is the most to list for an answer, or None for all. Leaving out the `pictures`
         saves a second grounding.
         """
+        from hybrid.formats.explanation.results import Explanations
         from hybrid.tasks.explanation.inspection import completed, wanted
         from hybrid.tasks.explanation.task import explain
 
-        def work() -> "Explanations":
+        def work() -> Explanations:
             grounding = self._ground(queries, evidence, params, names=True)
             found = explain(grounding, proofs, engine, pictures)
             if not any(asked := wanted(found)):
-                return found
+                return Explanations(found)
             terms = {root.text: root.term for root in grounding.queries}
             goals = ([encode(terms[text]) for text in texts] for texts in asked)
             model = self._model
             _, seen = model.encode_question(Question((), evidence or {}, params or {}))
             load_module("explain/inspection")
             data = request("inspect", model.name, encode(model.options), seen, *goals)
-            return completed(found, data, lambda ground: decode_grounding(ground, model.locate))
+            decode = partial(decode_grounding, locate=model.locate)
+            return Explanations(completed(found, data, decode))
 
         return self._run(work, timeout)
 

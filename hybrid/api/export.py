@@ -12,7 +12,7 @@ from hybrid.ground.grounding import Grounding
 from hybrid.ground.program import FALSE
 
 if TYPE_CHECKING:
-    from hybrid.tasks.export import BayesianNetwork, GroundFormat
+    from hybrid.formats.export import BayesianNetwork, GroundFormat
     from hybrid.tasks.worlds import Worlds
 
 
@@ -28,7 +28,7 @@ class Export(ProgramBase):
         timeout: float | None = None,
     ) -> str:
         """The ground clauses that the queries and evidence need: "pl", "dot", "svg" or "cnf"."""
-        from hybrid.tasks.export import ground_text
+        from hybrid.formats.export import ground_text
 
         def work() -> str:
             grounding = self._ground(queries, evidence, params, names=True)
@@ -45,7 +45,7 @@ class Export(ProgramBase):
         timeout: float | None = None,
     ) -> "BayesianNetwork":
         """The same clauses as a Bayesian network. A model with no queries gives all its atoms."""
-        from hybrid.tasks.export import bayesian_network
+        from hybrid.formats.export import bayesian_network
 
         return self._run(
             lambda: bayesian_network(self._asked_or_all(queries, evidence, params)), timeout

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from hybrid.cli.command import Output, Run, mode
-from hybrid.tasks.export import NetworkFormat
+from hybrid.formats.export import NetworkFormat
 
 
 @mode(ignored_flags=["--keep-all", "--hide-builtins"], together=True)

@@ -6,7 +6,7 @@ import typer
 
 from hybrid.cli.command import Output, Run, mode
 from hybrid.cli.text import warn_of_no_query
-from hybrid.tasks.export import GroundFormat
+from hybrid.formats.export import GroundFormat
 
 
 @mode(

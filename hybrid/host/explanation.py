@@ -2,16 +2,17 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from hybrid.bridge.decoding import decode_grounding
 from hybrid.bridge.prolog import locate
 from hybrid.bridge.workers import run_job
+from hybrid.formats.explanation.results import Explanations, Format
 from hybrid.host import run_task
 from hybrid.job import Job
 from hybrid.tasks.explanation.inspection import completed, wanted
-from hybrid.tasks.explanation.records import Explained, Failure, PictureName
-from hybrid.tasks.explanation.results import Explanations, Format
+from hybrid.tasks.explanation.records import Explained, Failure, Findings, PictureName
 from hybrid.tasks.explanation.task import explain
 
 
@@ -19,7 +20,7 @@ from hybrid.tasks.explanation.task import explain
 class _Held:
     """Janus passes this to Prolog as a reference, where it would copy a collection."""
 
-    found: Explanations
+    found: Findings
     answers: list[str]
     """Their texts, in Prolog's order."""
 
@@ -61,4 +62,5 @@ def _failures(failures: Iterable[Failure]) -> list[tuple[Any, ...]]:
 
 
 def _finish(held: _Held, inspection: Any) -> Explanations:
-    return completed(held.found, inspection, lambda ground: decode_grounding(ground, locate))
+    decode = partial(decode_grounding, locate=locate)
+    return Explanations(completed(held.found, inspection, decode))

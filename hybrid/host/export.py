@@ -1,7 +1,7 @@
 from typing import Any
 
+from hybrid.formats import export
 from hybrid.host import run_task
-from hybrid.tasks import export
 
 
 def ground_text(data: Any, format: export.GroundFormat, break_cycles: str) -> str:

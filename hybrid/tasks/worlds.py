@@ -13,7 +13,7 @@ from hybrid.ground.graph import reachable
 from hybrid.ground.grounding import Grounding
 from hybrid.job import checkpoint, stage
 from hybrid.tasks.compiling import conflict_error
-from hybrid.tasks.export import bayesian_network
+from hybrid.tasks.export import as_network
 from hybrid.tasks.marginals import marginals
 
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ def possible_worlds(grounding: Grounding) -> Worlds:
     if len(atoms) > MAX_ATOMS:
         message = f"the model has {len(atoms):,} atoms, and the limit for a table is {MAX_ATOMS}"
         raise LimitError(message, hint=_HINT)
-    network = bayesian_network(grounding, keep_names=True)
+    network = as_network(grounding, keep_names=True)
     with stage("worlds") as sizes:
         table = _enumerate(network)
         sizes.append(f"{len(table.logs):,} worlds")

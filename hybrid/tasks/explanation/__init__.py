@@ -1,1 +1,1 @@
-"""Why a query has its probability. `task` puts the parts together, and `results` holds them."""
+"""Why a query has its probability. `task` puts the parts together, and `records` holds them."""

@@ -7,8 +7,7 @@ from typing import Any
 from hybrid.ground.grounding import Grounding
 from hybrid.ground.program import FALSE, Literal
 from hybrid.tasks.explanation import drawing
-from hybrid.tasks.explanation.records import Failure
-from hybrid.tasks.explanation.results import Explanations
+from hybrid.tasks.explanation.records import Failure, Findings
 from hybrid.tasks.marginals import marginals
 
 type _Attempt = tuple[int, str, Sequence[Any]]
@@ -18,7 +17,7 @@ UNKNOWN: Literal = 0
 """In place of a literal that was too much work to ground."""
 
 
-def wanted(found: Explanations) -> tuple[list[str], list[str]]:
+def wanted(found: Findings) -> tuple[list[str], list[str]]:
     """The queries whose clauses must be tried, and those whose tree must be drawn."""
     return (
         [text for text, each in found.items() if not (each.proofs or each.probability)],
@@ -26,7 +25,7 @@ def wanted(found: Explanations) -> tuple[list[str], list[str]]:
     )
 
 
-def completed(found: Explanations, data: Any, decode: Callable[[Any], Grounding]) -> Explanations:
+def completed(found: Findings, data: Any, decode: Callable[[Any], Grounding]) -> Findings:
     """Add Prolog's data, which is in the order of `wanted`."""
     (failing, drawn), (attempts, trees, ground) = wanted(found), data
     accounts = dict(found)
@@ -36,7 +35,7 @@ def completed(found: Explanations, data: Any, decode: Callable[[Any], Grounding]
             accounts[text] = replace(accounts[text], failures=judge.failures(text, tried))
     for text, tree in zip(drawn, trees, strict=True):
         accounts[text].pictures["sld"] = drawing.sld_tree(*tree)
-    return Explanations(accounts.values(), found.program, found.evidence, found.limit)
+    return Findings(accounts.values(), found.program, found.evidence, found.limit)
 
 
 class _Judge:

@@ -14,8 +14,7 @@ from hybrid.tasks.explanation.formulas import PyedaExpression, conjunctions, dec
 from hybrid.tasks.explanation.influence import Lifts, influences
 from hybrid.tasks.explanation.minimal import TooManyProofs
 from hybrid.tasks.explanation.paths import Paths
-from hybrid.tasks.explanation.records import MAX_DRAWN, Explained, Proof
-from hybrid.tasks.explanation.results import Explanations
+from hybrid.tasks.explanation.records import MAX_DRAWN, Explained, Findings, Proof
 from hybrid.tasks.explanation.rewritten import rewritten_program
 from hybrid.tasks.explanation.weighing import Weigher
 
@@ -32,7 +31,7 @@ LEAST_DIAGRAM_NODES = 30_000
 
 def explain(
     grounding: Grounding, limit: int | None, engine: EngineName = "auto", pictures: bool = False
-) -> Explanations:
+) -> Findings:
     """`limit` is the most proofs to list for a query. `inspection` adds what only Prolog knows."""
     if limit is not None and not (isinstance(limit, int) and 0 <= limit <= MAX_PROOFS):
         raise InputError(f"the number of proofs must be from 0 to {MAX_PROOFS:,}, not {limit!r}")
@@ -44,7 +43,7 @@ def explain(
             found.append(explainer.explain(root, pictures and number < MAX_DRAWN))
     clauses = None if limit is None else SHOWN_CLAUSES
     program = rewritten_program(grounding, explainer.focuser.names, clauses)
-    return Explanations(found, program, [root.text for root in grounding.evidence], limit)
+    return Findings(found, program, [root.text for root in grounding.evidence], limit)
 
 
 def query_dnf(grounding: Grounding) -> PyedaExpression:

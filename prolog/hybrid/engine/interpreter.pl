@@ -1,6 +1,6 @@
 :- module(hybrid_interpreter, [answers/4]).
 :- use_module(library(lists), [append/3, member/2]).
-:- autoload('../program/cpd_logistic', [logistic_row/6]).
+:- autoload('../cpd/logistic', [logistic_row/6]).
 :- use_module('../builtins/forms').
 :- use_module('../program/rewrite').
 :- use_module(aggregates).

@@ -7,7 +7,7 @@
 :- autoload(library(apply), [maplist/3]).
 :- autoload(library(lists), [append/3]).
 :- autoload(library(occurs), [free_of_var/2]).
-:- autoload('cpd', [cpd_clauses/2]).
+:- autoload('../cpd/forms', [cpd_clauses/2]).
 
 /** <module> From the surface language to the core
 

@@ -6,14 +6,10 @@ from html import escape
 from importlib.resources import files
 from itertools import accumulate
 from secrets import token_hex
-from typing import TYPE_CHECKING
 
-from hybrid.tasks.explanation import markup
-from hybrid.tasks.explanation.markup import bar, code, number, row, table
-from hybrid.tasks.explanation.records import MAX_DRAWN, Explained, PictureName, Proof
-
-if TYPE_CHECKING:
-    from hybrid.tasks.explanation.results import Explanations
+from hybrid.formats.explanation import markup
+from hybrid.formats.explanation.markup import bar, code, number, row, table
+from hybrid.tasks.explanation.records import MAX_DRAWN, Explained, Findings, PictureName, Proof
 
 MAX_LISTED_QUERIES = 60
 MAX_LISTED_EVIDENCE = 12
@@ -40,7 +36,7 @@ _FIGURES: dict[PictureName, tuple[str, str]] = {
 }
 
 
-def page(found: "Explanations") -> str:
+def page(found: Findings) -> str:
     title = next(iter(found)) if len(found) == 1 else f"{len(found)} queries"
     return (
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
@@ -50,12 +46,12 @@ def page(found: "Explanations") -> str:
     )
 
 
-def fragment(found: "Explanations") -> str:
+def fragment(found: Findings) -> str:
     """For a notebook, in which several may stand."""
     return _content(found, f"query-{token_hex(4)}")
 
 
-def _content(found: "Explanations", anchor: str) -> str:
+def _content(found: Findings, anchor: str) -> str:
     style = files(__package__).joinpath("page.css").read_text("utf-8")
     parts = [f"<style>\n{style}</style>", '<div class="hybrid-why">']
     queries = list(found.values())
@@ -76,7 +72,7 @@ def _question(each: Explained) -> str:
     return f"Why {code(each.query)} has probability {answer}"
 
 
-def _evidence(found: "Explanations") -> Iterator[str]:
+def _evidence(found: Findings) -> Iterator[str]:
     if seen := found.evidence:
         more = len(seen) - MAX_LISTED_EVIDENCE
         rest = f" and {more:,} more" if more > 0 else ""
@@ -98,7 +94,7 @@ def _overview(queries: list[Explained], anchor: str) -> Iterator[str]:
         )
 
 
-def _walk(each: Explained, found: "Explanations") -> Iterator[str]:
+def _walk(each: Explained, found: Findings) -> Iterator[str]:
     steps = {"Search for proofs": _search(each)}
     if each.failures:
         steps["See where each clause fails"] = _failures(each)
@@ -144,7 +140,7 @@ def _failures(each: Explained) -> Iterator[str]:
     yield markup.failures(each.failures)
 
 
-def _collect(each: Explained, found: "Explanations") -> Iterator[str]:
+def _collect(each: Explained, found: Findings) -> Iterator[str]:
     yield (
         "<p>Leave out what fails or is certain, and keep each goal once: that gives the "
         "<b>explanation graph</b>, which stays small even where the proofs are countless.</p>"

@@ -4,8 +4,8 @@
 :- use_module('../builtins/arithmetic').
 :- use_module('../engine/collections', [states/4]).
 :- use_module('../engine/explanations').
-:- use_module(cpd_messages, []).
-:- use_module(cpd_sums).
+:- use_module(messages, []).
+:- use_module(sums).
 
 /** <module> Grounding a logistic
 
@@ -23,7 +23,7 @@ max_learnable_rows(65_536).
 
 %!  logistic_row(:Answers, +Instance, +Terms, +At, -Label, -Literal) is nondet.
 %   Where Literal holds, that Instance of the clause at At has the probability Label. Terms are
-%   as hybrid_cpd makes them. Answers(+Parent, -Pairs) gives Answer-Literal for each answer.
+%   as forms.pl makes them. Answers(+Parent, -Pairs) gives Answer-Literal for each answer.
 logistic_row(Answers, Instance, Terms, At, Label, Literal) :-
     foldl(term_items(Answers, At), Terms, Nested, 0, Learnables),
     append(Nested, Items),

@@ -1,20 +1,16 @@
 """The explanation as text: ProbLog's three sections, and then our own."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from hybrid.formats.results import table
 from hybrid.tasks.explanation.names import operand
-from hybrid.tasks.explanation.records import Explained, Failure, Proof
-
-if TYPE_CHECKING:
-    from hybrid.tasks.explanation.results import Explanations
+from hybrid.tasks.explanation.records import Explained, Failure, Findings, Proof
 
 SHOWN_INFLUENCES = 10
 """Or as many as there are proofs asked for, if that is more."""
 
 
-def report(found: "Explanations") -> str:
+def report(found: Findings) -> str:
     queries = list(found.values())
     shown = None if found.limit is None else max(SHOWN_INFLUENCES, found.limit)
     totals = table({each.query: each.probability for each in queries})

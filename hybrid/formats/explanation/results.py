@@ -1,44 +1,19 @@
 """The explanations of a model's queries, and the forms that they can take."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal, get_args
 
 from hybrid.errors import InputError
-from hybrid.tasks.explanation.records import Explained, Failure, PictureName
-from hybrid.tasks.explanation.text import report
-from hybrid.terms import lookup_key
+from hybrid.formats.explanation.text import report
+from hybrid.tasks.explanation.records import Explained, Failure, Findings, PictureName
 
 type Format = Literal["text", "json", "dot", "svg", "html"]
 
 
-class Explanations(Mapping[str, Explained]):
+class Explanations(Findings):
     """By the query's text, in which spacing does not matter. It prints as `hybrid explain` does."""
 
-    def __init__(
-        self,
-        queries: Iterable[Explained],
-        program: Sequence[str],
-        evidence: Sequence[str],
-        limit: int | None,
-    ) -> None:
-        self._queries = {each.query: each for each in queries}
-        self._texts = {lookup_key(text): text for text in self._queries}
-        self.program = program
-        """The lines of the ground program, which defines the names in the proofs."""
-        self.evidence = evidence
-        self.limit = limit
-        """The most proofs that are listed for a query."""
-
-    def __getitem__(self, query: str) -> Explained:
-        if query in self._queries or not isinstance(query, str):
-            return self._queries[query]
-        return self._queries[self._texts.get(lookup_key(query), query)]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._queries)
-
-    def __len__(self) -> int:
-        return len(self._queries)
+    def __init__(self, found: Findings) -> None:
+        super().__init__(found.values(), found.program, found.evidence, found.limit)
 
     def __repr__(self) -> str:
         return report(self)
@@ -54,7 +29,7 @@ class Explanations(Mapping[str, Explained]):
 
     def to_dot(self, picture: PictureName = "bdd") -> str:
         """The "sld" tree, the explanation "graph" or the "bdd", for Graphviz."""
-        from hybrid.tasks.explanation.dot import dot_text
+        from hybrid.formats.explanation.dot import dot_text
 
         if picture not in (names := get_args(PictureName.__value__)):
             raise InputError(f"the picture must be one of {', '.join(names)}, not {picture!r}")
@@ -70,12 +45,12 @@ class Explanations(Mapping[str, Explained]):
 
     def to_html(self) -> str:
         """A page that needs no other file."""
-        from hybrid.tasks.explanation.page import page
+        from hybrid.formats.explanation.page import page
 
         return page(self)
 
     def _repr_html_(self) -> str:
-        from hybrid.tasks.explanation.page import fragment
+        from hybrid.formats.explanation.page import fragment
 
         return fragment(self)
 

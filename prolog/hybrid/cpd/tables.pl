@@ -5,7 +5,7 @@
 :- use_module(library(apply), [maplist/2, maplist/3, maplist/4]).
 :- use_module(library(lists), [append/3, member/2, nth1/3, reverse/2, same_length/2, sum_list/2]).
 :- use_module('../builtins/arithmetic').
-:- use_module(cpd_parts).
+:- use_module(parts).
 
 /** <module> Tables and trees: a probabilistic clause for each row or leaf
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from html import escape
 
+from hybrid.formats.explanation.dot import dot_text
 from hybrid.formats.graphviz import svg
-from hybrid.tasks.explanation.dot import dot_text
 from hybrid.tasks.explanation.records import Failure, Picture
 
 MAX_GOALS = 14

@@ -1,8 +1,8 @@
-:- module(hybrid_cpd, [cpd_clauses/2]).
+:- module(hybrid_cpd_forms, [cpd_clauses/2]).
 :- use_module(library(apply), [maplist/2, maplist/3, partition/4]).
-:- use_module(cpd_messages, []).
-:- use_module(cpd_parts).
-:- use_module(cpd_tables).
+:- use_module(messages, []).
+:- use_module(parts).
+:- use_module(tables).
 
 /** <module> Compact conditional probabilities, as ordinary probabilistic clauses
 

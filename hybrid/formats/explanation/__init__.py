@@ -1,0 +1,1 @@
+"""Explanations as text, data, pictures and a page. `results` chooses among them."""
