@@ -34,17 +34,32 @@ from hybrid.terms import String, Term, Variable
 
 if TYPE_CHECKING:
     from hybrid.api.compiled import CompiledProgram
+    from hybrid.api.learnt import Learnt
     from hybrid.api.program import Program
+    from hybrid.tasks.explanation.results import Explanations
+    from hybrid.tasks.export import BayesianNetwork
+    from hybrid.tasks.intervals import Intervals
     from hybrid.tasks.marginals import Probabilities
+    from hybrid.tasks.optimisation.results import Assignment, BestWorld, Strategy
+    from hybrid.tasks.sampling.batches import Samples
+    from hybrid.tasks.sampling.estimates import Estimates
+    from hybrid.tasks.worlds import Worlds
 
 __version__ = "0.1.0"
 __all__ = [
+    "Assignment",
+    "BayesianNetwork",
+    "BestWorld",
     "CompiledProgram",
+    "Estimates",
+    "Explanations",
     "HybridError",
     "HybridWarning",
     "ImpossibleEvidenceError",
     "InputError",
     "InstallationError",
+    "Intervals",
+    "Learnt",
     "LimitError",
     "ModelError",
     "NegativeCycleError",
@@ -52,19 +67,32 @@ __all__ = [
     "Position",
     "Probabilities",
     "Program",
+    "Samples",
+    "Strategy",
     "String",
     "Term",
     "TimeLimitError",
     "UndefinedPredicateError",
     "UntrustedError",
     "Variable",
+    "Worlds",
 ]
 
 # Each door loads only what it uses.
 _LAZY = {
+    "Assignment": "hybrid.tasks.optimisation.results",
+    "BayesianNetwork": "hybrid.tasks.export",
+    "BestWorld": "hybrid.tasks.optimisation.results",
     "CompiledProgram": "hybrid.api.compiled",
-    "Program": "hybrid.api.program",
+    "Estimates": "hybrid.tasks.sampling.estimates",
+    "Explanations": "hybrid.tasks.explanation.results",
+    "Intervals": "hybrid.tasks.intervals",
+    "Learnt": "hybrid.api.learnt",
     "Probabilities": "hybrid.tasks.marginals",
+    "Program": "hybrid.api.program",
+    "Samples": "hybrid.tasks.sampling.batches",
+    "Strategy": "hybrid.tasks.optimisation.results",
+    "Worlds": "hybrid.tasks.worlds",
 }
 
 

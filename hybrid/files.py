@@ -35,8 +35,8 @@ def write_text(path: PathLike, pieces: Iterable[str]) -> None:
     target = Path(os.path.realpath(path))
     partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
     try:
-        if os.path.exists(path) and not os.path.isfile(path):  # a pipe or a device
-            with open(path, "w", encoding="utf-8") as stream:
+        if _is_stream(path):
+            with open(path, "a", encoding="utf-8") as stream:
                 stream.writelines(pieces)
             return
         try:
@@ -49,3 +49,9 @@ def write_text(path: PathLike, pieces: Iterable[str]) -> None:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"cannot write {os.fspath(path)}: {error.strerror}") from None
+
+
+def _is_stream(path: PathLike) -> bool:
+    """A pipe, a device, or an open descriptor, whatever file may be behind it."""
+    named = os.path.abspath(path).startswith(("/dev/std", "/dev/fd/"))
+    return named or (os.path.exists(path) and not os.path.isfile(path))

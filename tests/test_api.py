@@ -16,6 +16,7 @@ import pandas
 import pytest
 
 import hybrid
+from benchmarks.workloads import workload
 from hybrid import Program, String, Term
 
 WEATHER = "0.3::cloudy. 0.8::rain :- cloudy. query(rain)."
@@ -127,6 +128,14 @@ def test_programs_do_not_see_each_other():
         second.probability("likes(x,y)")
     with pytest.raises(hybrid.ParseError):
         second.probability("x likes y")
+
+
+def test_what_else_the_process_has_seen_changes_no_result():
+    text = workload("smokers", 8, 1)
+    first = Program(text).sample(20, seed=1, with_facts=True)
+    renamed = Program(text.replace("(p", "(person").replace(",p", ",person"))
+    again = renamed.sample(20, seed=1, with_facts=True)
+    assert [list(world.values()) for world in again] == [list(world.values()) for world in first]
 
 
 def test_threads_share_a_program_and_make_their_own():

@@ -87,6 +87,13 @@ def test_an_output_file_is_whole_or_untouched(hybrid_command, tmp_path):
     assert list(tmp_path.iterdir()) == [target]
 
 
+def test_output_to_a_redirected_descriptor_keeps_what_is_there(model_file):
+    log = model_file("before\n", "log")
+    with open(log, "a") as stream:
+        subprocess.run([*COMMAND, model_file(WEATHER), "-o", "/dev/stdout"], stdout=stream)
+    assert log.read_text() == "before\n" + TABLE
+
+
 def test_a_model_is_not_overwritten_by_its_result(hybrid_command, model_file):
     model = model_file(WEATHER)
     done = hybrid_command(model, "-o", model)

@@ -21,7 +21,7 @@ def decode_grounding(
     queries, evidence, utilities = roots
     rules = _rules_by_atom(count, found_rules)
     merged = merge_variants(rules, variants)
-    named = dict(names)
+    named = dict(sorted(names))
     named.update((atom, named[first]) for atom, first in variants if first in named)
 
     def root(text: str, literal: int, place: Any, term: Any) -> Root:

@@ -185,8 +185,9 @@ instances(Goal, Use, _, At, _) :-
     !,
     throw(error(hybrid(unbound_root(Use)), hybrid_at(At, clause))).
 instances(Goal, Use, Module, At, Answers) :-
-    answers(Goal, Module, At, Found),
-    forall(member(Term-_, Found), must_be_finite(Term, At)),
+    answers(Goal, Module, At, Unordered),
+    forall(member(Term-_, Unordered), must_be_finite(Term, At)),
+    keysort(Unordered, Found),
     (   ground(Found)
     ->  Answers = Found
     ;   findall(Answer, ( member(One, Found), instance(One, Use, Module, At, Answer) ), Answers)

@@ -21,8 +21,9 @@
 %   Resolve(-ClauseAt, [], -Literals), and each is recorded as a rule.
 
 % The goal reaches its table through a global variable, because its key may be just a hash.
-% The table's last argument is always unbound: SWI-Prolog would complete a ground call at its
-% first answer, and drop the other explanations.
+% Atom is always unbound: SWI-Prolog would complete a ground call at its first answer, and drop
+% the other explanations. It comes before the variables, since a table yields its answers in the
+% order of their hashes, and only a number's is the same in every process.
 tabled_answer(Resolve, Goal, Home, At, Atom) :-
     term_attvars(Goal, []),
     !,
@@ -31,13 +32,13 @@ tabled_answer(Resolve, Goal, Home, At, Atom) :-
     run_field(id, Run),
     run_field(epoch, Epoch),
     b_setval(hybrid_call, call(Resolve, Goal, Home, At)),
-    tabled(Run, Epoch-Home, Key, Variables, Atom).
+    tabled(Run, Epoch-Home, Key, Atom, Variables).
 tabled_answer(Resolve, Goal, Home, At, Atom) :-
     copy_term_nat(Goal-Resolve, Plain-PlainResolve),
     tabled_answer(PlainResolve, Plain, Home, At, Atom),
     Goal = Plain.
 
-tabled(_, _, Key, Variables, Atom) :-
+tabled(_, _, Key, Atom, Variables) :-
     b_getval(hybrid_call, call(Resolve, Goal, Home, Caller)),
     count_step(Goal, Caller),
     new_atom(Call),
