@@ -9,20 +9,20 @@ from benchmarks.workloads import save_workload
 
 WITHIN_ITS_REACH = {
     "grid": 6,
-    "mesh": 4,
+    "mesh": 5,
     "network": 24,
-    "smokers": 8,
+    "smokers": 9,
     "hmm": 25,
-    "dice": 8,
+    "dice": 6,
     "kb": 20_000,
-    "pedigree": 28,
-    "diagnosis": 12,
-    "bayes": 10,
+    "pedigree": 34,
+    "diagnosis": 11,
+    "bayes": 12,
     "grammar": 7,
-    "heads": 80,
-    "negation": 150,
-    "feeder": 80,
-    "closure": 8,
+    "heads": 120,
+    "negation": 200,
+    "feeder": 70,
+    "closure": 6,
 }
 """ProbLog needs seconds for these, so there are answers to compare."""
 HEADLINES = {

@@ -148,7 +148,7 @@ class Dispatcher:
             if SPECIAL_GAIN * self._special[1].seconds < search.seconds:
                 search = self._special[1]
         if search.seconds <= 100 * HOPELESS_SECONDS:
-            search.improve(2 * self._cheap)
+            search.improve(min(self._cheap, search.seconds / 5))
         return search
 
     def _try[T](self, allowance: Allowance, question: Callable[[Compiled], T]) -> list[T]:

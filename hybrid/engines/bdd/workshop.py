@@ -127,7 +127,7 @@ def _attempts(planner: Planner, size: int, allowance: Allowance) -> Iterator[_At
     modest = 50_000 + 20 * size
     most, if_wide, wary = allowance
     budget = min(modest, most or modest)
-    yield _budgeted(planner.quick(), budget, wary=True)
+    yield _Attempt(planner.quick(), budget, min(512 * size, 1 << 18), wary=True)
     if budget == most:
         return
     with job.stage("order") as sizes:
@@ -142,14 +142,10 @@ def _attempts(planner: Planner, size: int, allowance: Allowance) -> Iterator[_At
         # Widths overlook determinism, so an order that looks hopeless may still be good.
         budget = 400_000 + 5 * modest
         if not most or most > len(orders) * budget:
-            yield from (_budgeted(order.choices, budget, wary) for order in orders)
+            yield from (_Attempt(order.choices, budget, 1 << 21, wary) for order in orders)
     bits = 21 if wary else max(20, min(round(best.log_size) + 7, 2 * best.width + 8))
     cache = min(LARGEST_CACHE, 1 << bits)
     yield _Attempt(best.choices, most, min(cache, 8 * most) if most else cache, wary)
-
-
-def _budgeted(order: list[int], budget: int, wary: bool) -> _Attempt:
-    return _Attempt(order, budget, min(8 * budget, 1 << 21), wary)
 
 
 def build_diagram(

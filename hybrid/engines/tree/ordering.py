@@ -34,7 +34,7 @@ def attempts(network: Network) -> Iterator[Attempt]:
     first = goatd.decompose(plain.graph, order="mindegree", budget_ms=3000 + plain.size // 50)
     if first.treewidth > _HOPELESS_WIDTH:
         return
-    quick = 2e-6 * first.total_bag_size + 1e-5 * len(network.factors)
+    quick = 6e-7 * first.total_bag_size + 7e-6 * len(network.factors)
     yield Attempt(quick, partial(plain.leaves_first, first))
     yield Attempt(quick, partial(plain.decompose, "minfill", 0))
     yield Attempt(quick, plain.sweep)
@@ -46,8 +46,8 @@ def attempts(network: Network) -> Iterator[Attempt]:
         for graph in graphs:
             yield Attempt(quick, partial(graph.decompose, "minfill", seed))
             size = first.total_bag_size * graph.size // plain.size
-            if seed % 4 == 1 and size <= _PORTFOLIO_SIZE:
-                yield Attempt(quick + 1.5e-5 * size, partial(graph.decompose, "portfolio", seed))
+            if seed % 6 == 0 and size <= _PORTFOLIO_SIZE:
+                yield Attempt(quick + 3e-5 * size, partial(graph.decompose, "portfolio", seed))
 
 
 def _cause_by_cause(network: Network) -> list[Variable]:

@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from heapq import heapify, heappop, heappush
 from itertools import chain, combinations
+from math import inf
 
 from hybrid.engines.tree.network import LEVEL, Network, Variable
 from hybrid.job import checkpoint
@@ -23,7 +24,8 @@ _CHEAP_CELLS = 2048
 class Pairing:
     """The first nodes are the network's factors."""
 
-    def __init__(self, network: Network, order: Sequence[Variable]) -> None:
+    def __init__(self, network: Network, order: Sequence[Variable], to_beat: float = inf) -> None:
+        """It is left unfinished once its `seconds` exceed those to beat."""
         self._network = network
         self.scopes = [frozenset(factor.scope) for factor in network.factors]
         self.children: dict[int, tuple[int, int]] = {}
@@ -35,9 +37,9 @@ class Pairing:
         self.largest = 0
         """The cells of the largest table that a product makes."""
         self._signed = network.signed
-        self._eliminate(order)
+        self._eliminate(order, to_beat)
 
-    def _eliminate(self, order: Sequence[Variable]) -> None:
+    def _eliminate(self, order: Sequence[Variable], to_beat: float) -> None:
         turn = {variable: place for place, variable in enumerate(order)}.__getitem__
         buckets: dict[int, list[int]] = defaultdict(list)
 
@@ -48,7 +50,7 @@ class Pairing:
         for node in range(len(self.scopes)):
             file(node)
         for place in range(len(order)):
-            if place in buckets:
+            if place in buckets and self.seconds <= to_beat:
                 checkpoint()
                 file(self._join_all(buckets.pop(place)))
 

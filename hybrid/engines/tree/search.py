@@ -45,7 +45,7 @@ class TreeSearch:
         checkpoint()
         if self._next:
             self._spent += self._next.seconds
-            found = Pairing(self.network, self._next.find())
+            found = Pairing(self.network, self._next.find(), self.seconds)
             if found.seconds < self.seconds:
                 self._best, self._tree = found, None
             self._next = next(self._attempts, None)
