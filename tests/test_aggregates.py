@@ -40,6 +40,10 @@ FORMS = {
     "threshold and count": (f"q(G,N) :- {COLLECTED}, length(L,N), N >= 1.", lambda xs: len(xs) or None, True),
     "given length": (f"q(G,1) :- {COLLECTED}, length(L,1).", lambda xs: 1 if len(xs) == 1 else None, True),
     "absence": (f"q(G,N) :- {COLLECTED}, \\+ member(2,L), length(L,N).", lambda xs: None if 2 in xs else len(xs), True),
+    "distinct": (f"q(G,N) :- {COLLECTED}, sort(L,S), length(S,N), N > 0.", lambda xs: len(set(xs)) or None, True),
+    "distinct and all": (f"q(G,R) :- {COLLECTED}, sort(L,S), length(S,N), length(L,M), R is M-N.", lambda xs: len(xs) - len(set(xs)), True),
+    "least": (f"q(G,R) :- {COLLECTED}, sort(L,S), S = [R|_].", min, False),
+    "set of a group": ("q(G,R) :- group(G), setof(X, I^v(G,I,X), L), length(L,R).", lambda xs: len(set(xs)), False),
     "two lists": (f"q(G,R) :- {COLLECTED}, findall(Y, (v(G,_,Y), Y > 1), K), length(L,N), length(K,M), R is N-M.",
                   lambda xs: sum(x <= 1 for x in xs), True),
 }  # fmt: skip
@@ -95,6 +99,8 @@ MANY = "0.5::c(I) :- between(1,50,I). "
         ("s(max<I>) :- c(I). q :- s(48).", 0.125),
         ("s(G, min<I>) :- c(I), G is I mod 25. q :- s(_, 26).", 0.25),
         ("0.5::s(max<I>) :- c(I). q :- s(50).", 0.25),
+        ("q :- findall(X, (c(I), X is I mod 25), L), sort(L, S), length(S, 25).", 0.75**25),
+        ("q :- setof(X, I^(c(I), X is I mod 25), S), length(S, N), N > 24.", 0.75**25),
         ("P::q :- findall(I, c(I), L), length(L, N), P is N/50.", 0.5),
     ],
 )

@@ -44,6 +44,8 @@ HOLDS = [
     (TEXT, "str2lst(\"a1\", [a,'1']), lst2str([a,1], a1), str2int('12', 12), \\+ str2int(a, _)"),
     (COLLECT, "w(X,_) => list(X, [2,1,2])"),
     (COLLECT + "collect_top(G, By, X, T) :- aggregate(max, X, By, G, (By,T)).", "w(X,G) => G/top(X, 2), G == y"),
+    (COLLECT, "all(X, w(X,_), [2,1,2]), all_or_none(X, w(X,z), [])"),
+    (SCOPES + "s:last(a,b).", "s:between(1,2,2), s:member(X,[1]), s:findall(Y,member(Y,[X]),[1]), findall(A, s:last(A,_), [a])"),
     ("f(1). f(2).", "retract(f(1)), asserta(f(0)), findall(X, f(X), [0,2]), retractall(f(_)), \\+ f(_)"),
     ("f(1). p(X) :- f(X).", "p(1), assertz(p(5)), p(5)"),
     (":- dynamic g/1. f(1).", "assertz((g(X) :- f(X))), g(1), retract((g(_) :- f(_))), \\+ g(_)"),
@@ -62,6 +64,9 @@ ANSWERS = [
     (RULES + "q(X,N) :- cut(r(X),N).", {"q(a,1)": 0.5, "q(b,2)": 0.25, "q(c,10)": 0.25}),
     (SCOPES + "q(1,x) :- [s,t]:(a,b). q(2,x) :- s:c. q(3,x) :- t:(\\+b). q(4,x) :- s:b.", {"q(1,x)": 0.5, "q(2,x)": 0.2, "q(3,x)": 0.5}),
     (":- dynamic g/1. q(X,x) :- assertz(0.4::g(1)), g(X).", {"q(1,x)": 0.4}),
+    ("0.5::a(b,1). 0.5::a(b,2). q(N,x) :- all(X,a(X,_),L), length(L,N).", {"q(1,x)": 0.5, "q(2,x)": 0.25}),
+    (":- use_module(library(control)). 0.4::a(1). q(X,x) :- on_fail(a(X), X = 2).", {"q(1,x)": 0.4, "q(2,x)": 0.6}),
+    ("0.5::a. 0.4::b. q(1,x) :- \\+ try_call((a, absent)), b.", {"q(1,x)": 0.4}),
     ("0.5::a. q(X,x) :- possible(a), X = 1.", {"q(1,x)": 1}),
 ]  # fmt: skip
 
@@ -76,6 +81,12 @@ def test_holds(text, goal):
 def test_answers(text, expected, semantics):
     found = Program(text, semantics=semantics).marginals("q(_,_)")
     assert {atom: p for atom, p in found.items() if p} == pytest.approx(expected)
+
+
+def test_a_negated_query_with_variables_is_one_for_each_instance():
+    program = Program("0.25::a(1). 0.5::a(2). query(\\+a(_)).")
+    assert dict(program.marginals()) == {"\\+a(1)": 0.75, "\\+a(2)": 0.5}
+    assert program.probability("\\+a(_)") == 0.375
 
 
 def test_a_change_ends_with_its_question():

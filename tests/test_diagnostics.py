@@ -50,6 +50,7 @@ FAULTS = [
      "3:1", "q, \\+a cannot"),
     ("q.\nevidence(q, flase).", "2:13", "flase"),
     ("0.5::a.\nq :- a, !.\nq.", "2:9", "( Goal -> Then ; Else )"),
+    ("0.5::a.\nq :- catch((a, throw(x)), x, true).", "2:6", "in some worlds only"),
     ("0.5::n(0).\nn(Y) :- n(X), Y is X+1.\nq :- n(_).", "2:1", "n/1"),
     ("q :- up(0).\nup(N) :- M is N+1, up(M).", "2:1", "--max-rules"),
     ("q :- repeat, fail.", "1:1", "repeat/0"),

@@ -67,7 +67,7 @@ ANSWERS = {
                 {"q([])": 0.25, "q([1])": 0.25, "q([2])": 0.25, "q([1, 2])": 0.25}),
     "a lambda": (COINS + "q(S) :- foldl([X,A,B]>>(c(X) -> B is A+X ; B = A), [1,1], 0, S).", "q(_)",
                  {"q(0)": 0.5, "q(1)": 0, "q(2)": 0.5}),
-    "catch": (COINS + "q :- catch((c(1), _ is foo+1), error(type_error(_,_),_), c(2)).", "q", {"q": 0.5}),
+    "catch": (COINS + "q :- catch((_ is foo+1, c(1)), error(type_error(_,_),_), c(2)).", "q", {"q": 0.5}),
     "a probabilistic grammar": ("0.4::s --> [a], s. 0.5::s --> []. q :- phrase(s, [a,a]).", "q", {"q": 0.08}),
     # Collections
     "findall keeps order and duplicates": (

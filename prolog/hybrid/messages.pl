@@ -173,6 +173,8 @@ fault(evidence_value(Goal, Value), 'ModelError',
 fault(uncertain_cut, 'ModelError', "this cut would prune alternatives after an uncertain goal",
       "the alternatives still count in the worlds where that goal fails. Say so with \c
        ( Goal -> Then ; Else ), or start the other clauses with \\+ Goal").
+fault(uncertain_throw, 'ModelError', "this would catch an exception after an uncertain goal",
+      "it may be thrown in some worlds only. Put catch/3 round just the goal that throws").
 fault(collection_cycle(Goal), 'ModelError',
       "a cycle: the answers of ~w are collected while they depend on the result"-[term(Goal)],
       "findall, subquery and the like need all the answers first, so recursion cannot go \c

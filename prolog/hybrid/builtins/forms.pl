@@ -31,6 +31,7 @@ shorthand(ignore(Goal), _, (call(Goal) -> true ; true)) :- !.
 shorthand(forall(Goal, Test), _, \+ (call(Goal), \+ Test)) :- !.
 shorthand(_^Goal, _, call(Goal)) :- !.
 shorthand('$reduce'(Findall, Rest), _, (Findall, Rest)) :- !.
+shorthand('$sorted'(Sort, Rest), _, (Sort, Rest)) :- !.
 shorthand('$shared'(Goal), _, Goal) :- !.
 shorthand(phrase(Body, List), _, phrase(Body, List, [])) :- !.
 shorthand(phrase(Body, List, Rest), _, call((Start = List, End = Rest, Goal))) :-
@@ -60,7 +61,8 @@ spread(>>, Parameters, [Body|Arguments],
 model_shorthand(all(Template, Goal, List), _, _, _,
                 (all_or_none(Template, Goal, List), List = [_|_])).
 model_shorthand(all_or_none(Template, Goal, List), _, _, _,
-                findall(Template, solution_sequences:distinct(Template, Goal), List)).
+                ( system:term_variables(Goal, Variables),
+                  findall(Template, solution_sequences:distinct(Variables, Goal), List) )).
 model_shorthand('$pick'(Choice, Index), _, _, _, '$choose'(Choice, Index, [])).
 model_shorthand(sample_uniform1(Key, Values, Value), _, _, _,
                 ( '$offer'(Key, equal, Values, Choice, Index),
@@ -72,7 +74,7 @@ model_shorthand(_, not, First, Rest, \+ Goal) :-
     conjunction(Rest, First, Goal).
 model_shorthand(_, call_nc, Closure, Arguments, Call) :-
     Call =.. [call, Closure|Arguments].
-model_shorthand(_, try_call, Closure, Arguments, catch(Call, error(_, _), fail)) :-
+model_shorthand(_, try_call, Closure, Arguments, catch(Call, error(_, _), '$give_up')) :-
     Call =.. [call, Closure|Arguments].
 
 conjunction([], Last, Last).

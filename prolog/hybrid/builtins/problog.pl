@@ -25,6 +25,7 @@ total(is_list(Term), list_or_partial(Term)).
 total(simple(Term), simple(Term)).
 total(primitive(Term), primitive(Term)).
 total(dbreference(_), never).
+total('$give_up', never).
 total(nocache(_, _), always).
 total(trace, always).
 total(notrace, always).

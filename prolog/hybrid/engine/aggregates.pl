@@ -1,5 +1,6 @@
 :- module(hybrid_aggregates,
-          [ aggregation/4,              % +Goal, -Template, -Each, -Aggregation
+          [ as_findall/4,               % +Collect, +After, -Findall, -Uses
+            aggregation/4,              % +Goal, -Template, -Each, -Aggregation
             aggregated/5                % +Aggregation, +Items, +Module, -Literal, -After
           ]).
 :- autoload(library(apply), [maplist/3, maplist/4]).
@@ -32,6 +33,18 @@ certain(Model, At, Aggregate, _) :-
           located(Formal, Where, At, Aggregate)),
     native_goal(After, Model, At, Finish),
     call(Finish).
+
+%!  as_findall(+Collect, +After, -Findall, -Uses) is semidet.
+%   Collect and then After is the same as Findall and then Uses, which only reducers/5 can read.
+as_findall(findall(Template, Goal, List), After, findall(Template, Goal, List), After).
+as_findall(all_or_none(Template, Goal, List), After,
+           findall(Template, solution_sequences:distinct(Variables, Goal), List), After) :-
+    term_variables(Goal, Variables).
+as_findall(all(Template, Goal, List), After, Findall, ('$some'(List), After)) :-
+    as_findall(all_or_none(Template, Goal, List), After, Findall, _).
+as_findall(setof(Template, Quantified, Set), After, findall(Template, Goal, List),
+           '$sorted'(system:sort(List, Set), ('$some'(Set), After))) :-
+    free_variables(Quantified, Template, Goal, []).
 
 %!  aggregation(+Goal, -Template, -Each, -Aggregation) is semidet.
 %   Goal aggregates the Template of each proof of Each.

@@ -1,8 +1,10 @@
 :- module(hybrid_attempts,
           [ attempt/5,                  % +Order, +Goal, +Call, +Traits, -Outcome
-            give_up/3                   % +Outcome, +Goal, +Home
+            give_up/3,                  % +Outcome, +Goal, +Home
+            must_throw_in_every_world/4 % +Goal, +Recovery, +Module, +At
           ]).
 :- use_module(library(lists), [member/2]).
+:- use_module(native).
 :- use_module(output).
 :- use_module(routes).
 :- use_module(run).
@@ -46,7 +48,7 @@ not_escaped :-
     ).
 
 caught(Signal, Signal) :-
-    \+ \+ memberchk(Signal, [uncertain, loops(_), loops_in(_, _), repeats(_)]),
+    \+ \+ memberchk(Signal, [uncertain, loops(_), loops_in(_, _), repeats(_), thrown]),
     !,
     set_run_field(escaped, false).
 caught(Signal, _) :-
@@ -74,3 +76,18 @@ give_up(repeats(_), Goal, Home) :-
 give_up(loops(Looping), Goal, Home) :-
     promote(Looping, Home, loops),
     promote(Goal, Home, calls_looping).
+
+%!  must_throw_in_every_world(+Goal, +Recovery, +Module, +At) is det.
+%   Goal has thrown a ball that catch/3 catches. That ended the search in all worlds at once, which
+%   is right only if plain Prolog gets as far. A sample has one world, and try_call/N gives up.
+must_throw_in_every_world(_, Recovery, _, _) :-
+    ( Recovery == '$give_up' ; run_option(draw(_)) ),
+    !.
+must_throw_in_every_world(Goal, _, Module, At) :-
+    native_goal(Goal, Module, At, Call),
+    Rehearsal = hybrid_native:guarded_catch(Call, _, throw(hybrid_signal(thrown))),
+    once(attempt(set, [], Rehearsal, [open], Outcome)),
+    ( Outcome == thrown ; Outcome \== uncertain, certain_traits(Goal, Module, _) ),
+    !.
+must_throw_in_every_world(Goal, _, _, At) :-
+    throw(error(hybrid(uncertain_throw), hybrid_at(At, like(catch(Goal, _, _))))).

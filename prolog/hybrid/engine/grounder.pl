@@ -1,6 +1,7 @@
 :- module(hybrid_grounder,
           [ grounding/3,                % +Module, +Options, :Goal
             ground_question/6,          % +Module, +Queries, +Evidence, +Utilities, -Terms, -Data
+            query/3,                    % +Query, +Module, -Roots
             query_roots/4,              % +Goal, +Module, +At, -Roots
             evidence_roots/5,           % +Goal, +Value, +Module, +At, -Roots
             declared/3,                 % +Module, ?Declaration, -At
@@ -109,9 +110,11 @@ ground_question(Module, Queries, Evidence, Utilities, Terms, [Program, Asked, Ob
     root_data(QueryRoots, Asked),
     ground_program(Program).
 
+%!  query(+Query, +Module, -Roots) is nondet.
+%   Query is `declared` or goal(Goal).
 query(declared, Module, Roots) :-
     declared(Module, query(Goal), At),
-    query_roots(Goal, Module, At, Roots).
+    literal_roots(Goal, Module, At, Roots).
 query(goal(Goal), Module, Roots) :-
     query_roots(Goal, Module, 0, Roots).
 
@@ -123,13 +126,16 @@ evidence(declared, Module, Roots) :-
 evidence(seen(Goal, Value), Module, Roots) :-
     evidence_roots(Goal, Value, Module, 0, Roots).
 
-% A utility on a negated goal that has variables is one for each instance of that goal.
-utility(Module, Data, Value) :-
-    declared(Module, utility(Goal, Expression), At),
-    (   nonvar(Goal), ( Goal = (\+ Inner) ; Goal = not(Inner) )
+% A declaration about a negated goal that has variables is about each instance of that goal.
+literal_roots(Goal, Module, At, Roots) :-
+    (   nonvar(Goal), ( Goal = (\+ Inner) ; Goal = not(Inner) ), compound(Inner), \+ ground(Inner)
     ->  evidence_roots(Inner, false, Module, At, Roots)
     ;   query_roots(Goal, Module, At, Roots)
-    ),
+    ).
+
+utility(Module, Data, Value) :-
+    declared(Module, utility(Goal, Expression), At),
+    literal_roots(Goal, Module, At, Roots),
     member(Root, Roots),
     ignore(arg(1, Root, Goal)),
     root_data([Root], [Data]),

@@ -144,7 +144,9 @@ uncertain_meta(catch(Goal, Catcher, Recovery), _, In, Literals0, Literals) :-
     !,
     catch(opaque(Goal, In, Literals0, Literals), Ball,
           (   catches(Catcher, Ball)
-          ->  opaque(Recovery, In, Literals0, Literals)
+          ->  In = in(Module, At, _, _),
+              must_throw_in_every_world(Goal, Recovery, Module, At),
+              opaque(Recovery, In, Literals0, Literals)
           ;   throw(Ball)
           )).
 uncertain_meta(Goal, Meaning, In) -->
@@ -345,13 +347,11 @@ certain_condition(If, How, in(Module, At, _, _), Holds) :-
 		 *******************************/
 
 reduce(Collect, After, In) -->
-    { In = in(Module, _, _, _),
-      Collect =.. [Name, Template, Goal, List],
-      ( Name == findall -> Each = Goal ; Each = solution_sequences:distinct(Template, Goal) ),
-      ( Name == all -> Uses = ('$some'(List), After) ; Uses = After ) },
+    { In = in(Module, _, _, _) },
     (   { \+ meaning(Collect, Module, defined(_, model)),
           \+ meaning(Collect, Module, defined(_, host)),
-          \+ certain_traits(Goal, Module, _),
+          as_findall(Collect, After, findall(Template, Each, List), Uses),
+          \+ certain_traits(Each, Module, _),
           reducers(Uses, List, Module, Reducers, Rewritten) }
     ->  { items(Template, Each, In, Items),
           arg(2, In, At),

@@ -24,6 +24,7 @@ needs_plan(Body) :-
 %   Body is Guard and then Rest. Guard runs up to the last cut, so its order matters. In Rest:
 %
 %     - '$reduce'(Findall, After) marks a list that only the goals After use;
+%     - '$sorted'(Sort, After), as those goals, marks that After uses only the sorted list;
 %     - '$shared'(Disjunction) is tabled, because several in a row would multiply out.
 plan(Body, Head, Guard, Rest) :-
     conjuncts(Body, Goals),
@@ -56,7 +57,7 @@ shared(Goal, Shared) :-
 collects(Goal) :-
     compound(Goal),
     compound_name_arity(Goal, Name, 3),
-    memberchk(Name, [findall, all, all_or_none]).
+    memberchk(Name, [findall, all, all_or_none, setof]).
 
 reduced([], _, true).
 reduced([Goal|Goals], Outside, Body) :-
@@ -65,12 +66,25 @@ reduced([Goal|Goals], Outside, Body) :-
         Goal =.. [_, Template, Collected, List],
         var(List),
         free_of_var(List, Template-Collected-Outside)
-    ->  foldl(mark_wanted(Goal-Outside), Goals, After, Marked),
+    ->  (   sorted_first(After, List, Goal-Outside, Sort, Rest)
+        ->  foldl(mark_wanted(Goal-Outside), Goals, Rest, Uses),
+            Marked = '$sorted'(Sort, Uses)
+        ;   foldl(mark_wanted(Goal-Outside), Goals, After, Marked)
+        ),
         Body = '$reduce'(Goal, Marked)
     ;   Goals == []
     ->  Body = Goal
     ;   Body = (Goal, After)
     ).
+
+sorted_first(After, List, Outside, Sort, Rest) :-
+    subsumes_term((sort(_, _), _), After),
+    After = (Sort, Rest),
+    Sort = sort(Unsorted, Set),
+    Unsorted == List,
+    var(Set),
+    free_of_var(Set, Outside),
+    free_of_var(List, Rest).
 
 % A length that is wanted outside the goals after it must be exact. This goal says so.
 mark_wanted(Outside, Goal, After, Marked) :-

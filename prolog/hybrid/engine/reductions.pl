@@ -25,7 +25,15 @@ is/2 does, and `total` and `avg`, which round only once: 0.1 + 0.2 and 0.3 are t
 
 %!  reducers(+After, +List, +Module, -Reducers, -Rewritten) is semidet.
 %   The body After uses List only in ways that need no list. Reducers are Kind-Result pairs for
-%   reduced_values/3, and Rewritten is After in terms of the results.
+%   reduced_values/3, within distinct/1 if the list is sorted first. Rewritten is After in terms
+%   of the results.
+reducers(After, _, Module, distinct(Reducers), Rewritten) :-
+    subsumes_term('$sorted'(_, _), After),
+    !,
+    After = '$sorted'(Sort, Uses),
+    \+ redefined(Sort, Module),
+    plain_goal(Sort, sort(_, Set)),
+    reducers(Uses, Set, Module, Reducers, Rewritten).
 reducers(After, List, Module, Reducers, Rewritten) :-
     body_reducers(uses(List, Module, After), After, Rewritten, Reducers, []).
 
@@ -142,6 +150,11 @@ compared_with(Count, Goal, Bound) :-
 
 %!  reduced_values(+Reducers, +Items, -Literal) is nondet.
 %   Bind the result of each reducer to what it is where Literal holds.
+reduced_values(distinct(Reducers), Items, Literal) :-
+    !,
+    merged(Items, Sorted),
+    findall(Value-Literals, ( member(Value-One, Sorted), add_literal(One, [], Literals) ), Distinct),
+    reduced_values(Reducers, Distinct, Literal).
 reduced_values(Reducers, Items, Literal) :-
     folded(Reducers, Items, Kinds, Results),
     (   Kinds == []

@@ -179,8 +179,7 @@ seen_true(Term) :-
     Term \= (\+ _).
 
 answer(Query, Module, Root) :-
-    ( Query = goal(Goal) -> At = 0 ; declared(Module, query(Goal), At) ),
-    query_roots(Goal, Module, At, Roots),
+    query(Query, Module, Roots),
     member(Root, Roots).
 
 sample(Roots, Module, sample(Queries, Facts, Values, LogProbability)) :-

@@ -28,7 +28,19 @@ by_parts(\+ Goal, Scope) :- \+ Scope:Goal.
 unscoped(Goal) :-
     system:functor(Goal, Name, Arity),
     (   system:current_predicate(Name/Arity)
-    ->  true
-    ;   system:memberchk(Name, [true, =, \=, ==, \==, is, <, >, =<, >=, =:=, =\=])
-    ),
-    call(Goal).
+    ->  call(Goal)
+    ;   may_be_builtin(Name, Goal)
+    ->  try_call(Goal)
+    ).
+
+% Not every builtin: `s:name(X, Y)` and `s:member(X, Y)` are likelier to be about the scope's facts.
+may_be_builtin(Name, _) :-
+    system:memberchk(Name, [ true, =, \=, ==, \==, @<, @>, @=<, @>=, compare, is, <, >, =<, >=, =:=,
+                             =\=, between, succ, plus, numlist, =.., functor, arg, var, nonvar, atom,
+                             atomic, number, integer, float, compound, callable, ground, atom_number,
+                             call, once, not, forall, findall, all, all_or_none, subquery ]).
+may_be_builtin(_, Goal) :-
+    system:compound(Goal),
+    system:arg(_, Goal, List),
+    system:nonvar(List),
+    system:is_list(List).
