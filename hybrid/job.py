@@ -26,6 +26,8 @@ class Job:
     on_report: Callable[[str], None] | None = None
     on_progress: Callable[[str, float | None], None] | None = None
     on_warning: Callable[[str], None] | None = None
+    advice: str = "`hybrid bounds` and `hybrid sample --estimate` can answer harder models"
+    """The hint for running out of time or memory."""
     cancelled: bool = False
     interrupt: Callable[[], object] | None = None
     """Stops the job while it is in Prolog, where there are no checkpoints."""
@@ -72,6 +74,16 @@ def checkpoint() -> None:
     job = current_job.get()
     if job and job.cancelled:
         raise Cancelled
+
+
+def advice() -> str:
+    return (current_job.get() or Job()).advice
+
+
+def advise(hint: str) -> None:
+    """Say what else the user can try, if what follows runs out of time or memory."""
+    if job := current_job.get():
+        job.advice = hint
 
 
 def memory_limit() -> int:

@@ -1,10 +1,12 @@
 """Prolog terms as Python values.
 
-An atom is a `str`, a number an `int`, `float` or `Fraction`, and a list a `list`. The rest are here.
+An atom is a `str`, a number an `int`, `float` or `Fraction`, and a list a `list`. The rest follow.
 """
 
 import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 
@@ -45,3 +47,33 @@ _LAYOUT = re.compile(r"""'([a-z]\w*)'(?!')|('(?:\\.|''|[^'\\])*'|"(?:\\.|[^"\\])
 def lookup_key(text: str) -> str:
     """A term's text without the blanks and the quotes that make no difference."""
     return _LAYOUT.sub(lambda found: found[1] or found[2] or "", text)
+
+
+class ByAtom[Value](Mapping[str, Value]):
+    """Values by an atom's text, in which spacing does not matter, or by its `Term` if given."""
+
+    def __init__(self, values: dict[str, Value], terms: Mapping[str, Any] | None = None) -> None:
+        self._values = values
+        self._terms = terms or {}
+
+    def __getitem__(self, atom: str | Term) -> Value:
+        if atom in self._values:
+            return self._values[str(atom)]
+        try:
+            return self._values[self._texts[atom if isinstance(atom, Term) else lookup_key(atom)]]
+        except (KeyError, TypeError):
+            raise KeyError(atom) from None
+
+    @cached_property
+    def _texts(self) -> dict[str | Term, str]:
+        by_term = {term: text for text, term in self._terms.items() if isinstance(term, Term)}
+        return {lookup_key(text): text for text in self._values} | by_term
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __repr__(self) -> str:
+        return repr(self._values)

@@ -9,7 +9,14 @@ from pathlib import Path
 import pytest
 
 from benchmarks.workloads import workload
-from hybrid import HybridWarning, ImpossibleEvidenceError, InputError, ModelError, Program
+from hybrid import (
+    HybridWarning,
+    ImpossibleEvidenceError,
+    InputError,
+    LimitError,
+    ModelError,
+    Program,
+)
 from hybrid.cli.mpe import world_text
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
@@ -174,3 +181,17 @@ def test_json(hybrid_command):
         "utility": pytest.approx(43),
         "exact": True,
     }
+
+
+@pytest.mark.parametrize("limit", [{"timeout": 1}, {"memory_limit": 1 << 22}])
+def test_a_search_that_is_too_hard_points_to_the_local_one(limit):
+    program = Program(workload("viral", 60, 1), memory_limit=limit.get("memory_limit"))
+    with pytest.raises(LimitError) as refusal:
+        program.dt(timeout=limit.get("timeout"))
+    assert "-s local" in refusal.value.hint
+    assert "bounds" not in refusal.value.hint
+
+
+def test_map_that_is_too_hard_points_to_the_local_search():
+    with pytest.raises(LimitError, match="-s local"):
+        Program(workload("mesh", 12, 1), memory_limit=1 << 22).map()

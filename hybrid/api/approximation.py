@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Generator, Mapping
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -161,6 +162,7 @@ class Approximation(ProgramBase):
         from hybrid.bridge.sampling import sampling_source
         from hybrid.tasks.sampling.stream import batches
 
+        job.advise("")
         own = queries is None
         question = Question(
             as_goals(queries), evidence or {}, params or {}, own, names=settings.facts
@@ -170,8 +172,13 @@ class Approximation(ProgramBase):
 
     def _stepwise[T](self, start: Callable[[], Generator[T]]) -> Generator[T]:
         """Take each step of a generator in a job."""
-        steps = self._run(start)
-        while found := self._run(lambda: list(islice(steps, 1))):
+
+        def step[Result](work: Callable[[], Result]) -> Result:
+            job.advise("")  # the usual advice points here
+            return work()
+
+        steps = self._run(partial(step, start))
+        while found := self._run(partial(step, lambda: list(islice(steps, 1)))):
             try:
                 yield found[0]
             except GeneratorExit:

@@ -19,7 +19,6 @@ from hybrid.job import Job, available_memory, current_job, start_thread
 
 STACK_BYTES = 1 << 30  # address space: only what is used takes memory. Under a cap, an eighth.
 WAKE_SECONDS = 0.1
-INEXACT_HINT = "`hybrid bounds` and `hybrid sample --estimate` can answer harder models"
 
 _idle: list["_Worker"] = []
 
@@ -48,8 +47,8 @@ class _Worker:
         prolog.release_thread()
 
 
-def time_limit_error(seconds: float) -> TimeLimitError:
-    return TimeLimitError(f"timeout exceeded: no answer in {seconds:g} s", hint=INEXACT_HINT)
+def time_limit_error(seconds: float, hint: str) -> TimeLimitError:
+    return TimeLimitError(f"timeout exceeded: no answer in {seconds:g} s", hint=hint)
 
 
 def run_job[T](work: Callable[[], T], job: Job, timeout: float | None = None) -> T:
@@ -70,11 +69,11 @@ def run_job[T](work: Callable[[], T], job: Job, timeout: float | None = None) ->
         job.cancel()
         worker.inbox.put(None)
         if isinstance(reason, queue.Empty):
-            raise time_limit_error(timeout or 0) from None
+            raise time_limit_error(timeout or 0, job.advice) from None
         raise
     _idle.append(worker)
     if isinstance(error, MemoryError):
-        raise LimitError("out of memory", hint=INEXACT_HINT) from None
+        raise LimitError("out of memory", hint=job.advice) from None
     if error:
         raise error
     return result  # type: ignore[no-any-return]

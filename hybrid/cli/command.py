@@ -135,10 +135,10 @@ class Run:
         """Do the work within what is left of `-t`."""
         try:
             return self.options.terminal.run(work, self.seconds_left())
-        except TimeLimitError:
+        except TimeLimitError as error:
             if self.seconds_left() != 0:
                 raise
-            raise time_limit_error(self.options.timeout) from None
+            raise time_limit_error(self.options.timeout, error.hint) from None
 
     @cached_property
     def program(self) -> "Program":

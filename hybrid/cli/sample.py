@@ -9,7 +9,7 @@ import typer
 from hybrid.cli.command import JobsOption, Output, Run, mode
 from hybrid.cli.text import headed, json_line, table, warn_of_no_query
 from hybrid.errors import TimeLimitError
-from hybrid.tasks.intervals import last_in_time, without_advice
+from hybrid.tasks.intervals import last_in_time
 
 if TYPE_CHECKING:
     from hybrid.tasks.sampling.batches import Batch, Samples
@@ -77,7 +77,7 @@ def _in_time(run: Run, drawn: Iterator["Samples"], wanted: int | None) -> Iterat
             yield from samples.batches
     except (TimeLimitError, KeyboardInterrupt) as reason:
         if not done or (wanted and isinstance(reason, KeyboardInterrupt)):
-            raise without_advice(reason) from None
+            raise
         _say_if_short(run, done, wanted)
 
 

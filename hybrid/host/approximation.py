@@ -24,7 +24,7 @@ class _Call:
         self._timeout = timeout
 
     def run[T](self, work: Callable[[], T]) -> T:
-        return run_job(work, Job(on_warning=self.warnings.append), self._timeout)
+        return run_job(work, Job(on_warning=self.warnings.append, advice=""), self._timeout)
 
     def batches(self, settings: list[int], weighted: bool) -> Batches:
         count, seed, jobs = settings

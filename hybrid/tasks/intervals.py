@@ -1,14 +1,12 @@
 """Results that are not exact, and that get better with time."""
 
-import math
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from hybrid.errors import TimeLimitError
 from hybrid.ground.grounding import Root
-from hybrid.tasks.marginals import Probabilities
-from hybrid.terms import Term
+from hybrid.terms import ByAtom
 
 
 class Interval(NamedTuple):
@@ -16,24 +14,14 @@ class Interval(NamedTuple):
     high: float
 
 
-class Intervals(Mapping[str, Interval]):
+class Intervals(ByAtom[Interval]):
     """An interval for each query. Keys are as for `Probabilities`."""
 
-    def __init__(self, roots: Sequence[Root], low: Sequence[float], high: Sequence[float]) -> None:
-        self.low = Probabilities(roots, low, math.nan)
-        self.high = Probabilities(roots, high, math.nan)
-
-    def __getitem__(self, atom: str | Term) -> Interval:
-        return Interval(self.low[atom], self.high[atom])
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.low)
-
-    def __len__(self) -> int:
-        return len(self.low)
-
-    def __repr__(self) -> str:
-        return repr(dict(self))
+    def __init__(self, roots: Sequence[Root], intervals: Iterable[Interval]) -> None:
+        super().__init__(
+            {root.text: interval for root, interval in zip(roots, intervals, strict=True)},
+            {root.text: root.term for root in roots},
+        )
 
     @property
     def width(self) -> float:
@@ -67,12 +55,7 @@ def last_in_time[T](
 
     try:
         run(work)
-    except ends as reason:
+    except ends:
         if not latest:
-            raise without_advice(reason) from None
+            raise
     return latest[0]
-
-
-def without_advice(reason: BaseException) -> BaseException:
-    """A timeout's usual hint would point back to the mode that has just run out of time."""
-    return TimeLimitError(reason.message) if isinstance(reason, TimeLimitError) else reason

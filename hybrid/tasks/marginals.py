@@ -1,15 +1,14 @@
 """The probability of each query, given the evidence."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hybrid.engines.protocol import Compiled, EngineName
 from hybrid.ground.grounding import Grounding, Root
 from hybrid.job import stage
 from hybrid.tasks.compiling import compile_grounding, impossible_evidence, observations
-from hybrid.terms import Term, lookup_key
+from hybrid.terms import ByAtom, Term
 
 if TYPE_CHECKING:
     import pandas
@@ -22,38 +21,16 @@ class Answer(NamedTuple):
     probability: float
 
 
-class Probabilities(Mapping[str, float]):
+class Probabilities(ByAtom[float]):
     """Probabilities by the atom's text, in which spacing does not matter, or by its `Term`."""
 
     def __init__(self, roots: Sequence[Root], values: Sequence[float], log_evidence: float) -> None:
-        self._values = {
-            root.text: min(float(p), 1.0) for root, p in zip(roots, values, strict=True)
-        }
-        self._terms = {root.text: root.term for root in roots}
+        super().__init__(
+            {root.text: min(float(p), 1.0) for root, p in zip(roots, values, strict=True)},
+            {root.text: root.term for root in roots},
+        )
         self.log_evidence = log_evidence
         """The natural logarithm of the evidence's probability."""
-
-    def __getitem__(self, atom: str | Term) -> float:
-        if atom in self._values:
-            return self._values[str(atom)]
-        try:
-            return self._values[self._texts[atom if isinstance(atom, Term) else lookup_key(atom)]]
-        except (KeyError, TypeError):
-            raise KeyError(atom) from None
-
-    @cached_property
-    def _texts(self) -> dict[str | Term, str]:
-        by_term = {term: text for text, term in self._terms.items() if isinstance(term, Term)}
-        return {lookup_key(text): text for text in self._values} | by_term
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._values)
-
-    def __len__(self) -> int:
-        return len(self._values)
-
-    def __repr__(self) -> str:
-        return repr(self._values)
 
     @property
     def answers(self) -> list[Answer]:

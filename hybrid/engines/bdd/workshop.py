@@ -91,11 +91,11 @@ class Workshop:
         return [None, *self._attempts][-1]
 
     def _refusal(self, reason: OutOfNodes) -> LimitError:
-        hint = "`hybrid bounds` and `hybrid sample --estimate` need far less"
+        hint = job.advice()
         budget, limit = self._attempt.budget, job.memory_limit()
         if self._attempt.wary or (budget and budget * BYTES_PER_NODE < limit):
             cause = "its decision diagram grows exponentially"
-            hint += "; `-k bdd` goes on until memory is full"
+            hint += "; " * bool(hint) + "`-k bdd` goes on until memory is full"
         elif isinstance(reason, Stalled):
             cause = "an operation on its decision diagram outgrows the cache"
         else:

@@ -242,4 +242,4 @@ def _solutions(space: Space, frontier: _Frontier, count: int) -> list[Solution]:
 
 def _require_memory(needed: int) -> None:
     if needed > (1 << 26) and needed > (limit := job.memory_limit()):
-        raise LimitError(f"the search needs more than {limit >> 20} MB")
+        raise LimitError(f"the search needs more than {limit >> 20} MB", hint=job.advice())

@@ -6,8 +6,7 @@ searched. Otherwise a decision diagram is.
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -81,30 +80,19 @@ def _best_in(influences: Influences, engine: EngineName, prove: bool) -> Solutio
     if influences.cases > (MANY_CASES if is_loose else FEW_CASES):
         if not prove:
             return climb(influences.problem, engine)
-        with _pointing_to_local_search():
-            try:
-                return _by_diagram(influences, engine)
-            except LimitError:
-                if influences.cases > MOST_CASES:
-                    raise
+        try:
+            return _by_diagram(influences, engine)
+        except LimitError:
+            if influences.cases > MOST_CASES:
+                raise
     problem, (tables, nudges) = influences.problem, influences.tables(engine)
     try:
-        with _pointing_to_local_search():
-            spaces = table_spaces([*tables, *nudges], problem.decisions, may_split=prove)
-            options = best_of_each(spaces, Effort()).picks
+        spaces = table_spaces([*tables, *nudges], problem.decisions, may_split=prove)
+        options = best_of_each(spaces, Effort()).picks
     except TooWide:
         return climb(problem, engine, tables)
     score = math.fsum(values[tuple(map(options.__getitem__, scope))] for scope, values in tables)
     return Solution(score, {c: problem.decisions[c][option] for c, option in options.items()})
-
-
-@contextmanager
-def _pointing_to_local_search() -> Iterator[None]:
-    try:
-        yield
-    except LimitError as error:
-        hint = "`-s local` looks for good decisions, without proof that they are the best"
-        raise LimitError(error.message, hint=hint) from None
 
 
 def _by_diagram(influences: Influences, engine: EngineName) -> Solution:

@@ -1,7 +1,7 @@
 """What the junction tree refuses."""
 
 from hybrid.errors import LimitError
-from hybrid.job import memory_limit
+from hybrid.job import advice, memory_limit
 
 
 class NeedsDiagram(Exception):
@@ -14,5 +14,5 @@ def require_memory(needed: float) -> None:
         gigabytes = f"{needed / 1e9:.3g} GB" if needed < 1e18 else "over a billion GB"
         raise LimitError(
             f"the junction tree needs {gigabytes}, and the memory limit is {limit / 1e9:.3g} GB",
-            hint="`hybrid bounds` and `hybrid sample --estimate` approximate harder models",
+            hint=advice(),
         )

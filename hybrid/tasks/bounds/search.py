@@ -37,8 +37,7 @@ def bounds(grounding: Grounding, convergence: float) -> Generator[Intervals]:
 
     def intervals() -> Intervals:
         nonlocal reported
-        low, high = [each.low for each in known.values()], [each.high for each in known.values()]
-        found = Intervals(grounding.queries, low, high)
+        found = Intervals(grounding.queries, (known[query.text] for query in grounding.queries))
         job.progress(message := f"widest interval: {found.width:.3g}")
         if found.width < 0.9 * reported:
             reported = found.width

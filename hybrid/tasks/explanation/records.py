@@ -1,10 +1,10 @@
 """The plain values of which an explanation is made."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from hybrid.terms import lookup_key
+from hybrid.terms import ByAtom
 
 type PictureName = Literal["sld", "graph", "bdd"]
 type NodeKind = Literal["goal", "fact", "and", "true", "false", "repeat", "failed", "more"]
@@ -95,7 +95,7 @@ class Explained:
     pictures: dict[PictureName, Picture] = field(default_factory=dict, repr=False)
 
 
-class Findings(Mapping[str, Explained]):
+class Findings(ByAtom[Explained]):
     """By the query's text, in which spacing does not matter."""
 
     def __init__(
@@ -105,21 +105,9 @@ class Findings(Mapping[str, Explained]):
         evidence: Sequence[str],
         limit: int | None,
     ) -> None:
-        self._queries = {each.query: each for each in queries}
-        self._texts = {lookup_key(text): text for text in self._queries}
+        super().__init__({each.query: each for each in queries})
         self.program = program
         """The lines of the ground program, which defines the names in the proofs."""
         self.evidence = evidence
         self.limit = limit
         """The most proofs that are listed for a query."""
-
-    def __getitem__(self, query: str) -> Explained:
-        if query in self._queries or not isinstance(query, str):
-            return self._queries[query]
-        return self._queries[self._texts.get(lookup_key(query), query)]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._queries)
-
-    def __len__(self) -> int:
-        return len(self._queries)

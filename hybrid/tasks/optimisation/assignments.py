@@ -9,13 +9,13 @@ from hybrid.ground.grounding import Grounding
 from hybrid.job import stage
 from hybrid.tasks.compiling import naming_cycles, observations
 from hybrid.tasks.marginals import marginals
-from hybrid.tasks.optimisation.results import Assignment, Search, is_exhaustive
+from hybrid.tasks.optimisation.results import Assignment, Search, begin_search
 
 
 def best_assignment(
     grounding: Grounding, search: Search = "exhaustive", engine: EngineName = "auto"
 ) -> Assignment:
-    exact = is_exhaustive(search)
+    exact = begin_search(search)
     if not grounding.queries:
         raise ModelError(
             "there is no query to find a value for",

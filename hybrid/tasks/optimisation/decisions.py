@@ -14,7 +14,7 @@ from hybrid.ground.program import Literal, Outcome
 from hybrid.job import stage, warn
 from hybrid.tasks.compiling import listed, naming_cycles, observations
 from hybrid.tasks.marginals import marginals
-from hybrid.tasks.optimisation.results import Search, Strategy, is_exhaustive
+from hybrid.tasks.optimisation.results import Search, Strategy, begin_search
 
 LARGEST_UTILITY = 1e150
 
@@ -23,7 +23,7 @@ def best_decisions(
     grounding: Grounding, search: Search = "exhaustive", engine: EngineName = "auto"
 ) -> Strategy:
     """The grounding must have names and utilities."""
-    exact = is_exhaustive(search)
+    exact = begin_search(search)
     problem = decision_problem(grounding)
     # Each option has some weight in the program, so this fails only if every strategy does.
     marginals(replace(grounding, queries=()), engine)

@@ -1,54 +1,32 @@
 """What the three tasks return: truth values by atom, and a score."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from hybrid.errors import InputError, Position
-from hybrid.terms import lookup_key
+from hybrid.job import advise
+from hybrid.terms import ByAtom
 
 type Search = Literal["exhaustive", "local"]
 
 
-def is_exhaustive(search: Search) -> bool:
+def begin_search(search: Search) -> bool:
+    """Whether the search is exact. If so, a local one is what to try when it proves too hard."""
     if search not in ("exhaustive", "local"):
         raise InputError(f"the search must be 'exhaustive' or 'local', not {search!r}")
-    return search == "exhaustive"
+    exact = search == "exhaustive"
+    advise("`-s local` looks for a good answer, without proof that it is the best" if exact else "")
+    return exact
 
 
-class TruthValues(Mapping[str, bool]):
-    """By the atom's text, in which spacing does not matter."""
-
-    def __init__(self, values: Mapping[str, bool]) -> None:
-        self._values = dict(sorted(values.items()))
-
-    def __getitem__(self, atom: str) -> bool:
-        if atom not in self._values and isinstance(atom, str):
-            atom = self._texts.get(lookup_key(atom), atom)
-        return self._values[atom]
-
-    @cached_property
-    def _texts(self) -> dict[str, str]:
-        return {lookup_key(text): text for text in self._values}
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._values)
-
-    def __len__(self) -> int:
-        return len(self._values)
-
-    def __repr__(self) -> str:
-        return repr(self._values)
-
-
-class Assignment(TruthValues):
+class Assignment(ByAtom[bool]):
     """Values for the queries, and their joint probability given the evidence."""
 
     def __init__(
         self, values: Mapping[str, bool], log_probability: float, exact: bool = True
     ) -> None:
-        super().__init__(values)
+        super().__init__(dict(sorted(values.items())))
         self.log_probability = min(0.0, log_probability)
         """The natural logarithm, which holds also where `probability` is too small for a float."""
         self.exact = exact
@@ -78,11 +56,11 @@ class BestWorld(Assignment):
         """A clause whose body is false has an outcome too, so two worlds may differ only here."""
 
 
-class Strategy(TruthValues):
+class Strategy(ByAtom[bool]):
     """Which decisions to take."""
 
     def __init__(self, values: Mapping[str, bool], utility: float, exact: bool) -> None:
-        super().__init__(values)
+        super().__init__(dict(sorted(values.items())))
         self.utility = utility
         """Expected, given the evidence."""
         self.exact = exact

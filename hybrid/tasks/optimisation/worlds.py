@@ -10,7 +10,7 @@ from hybrid.errors import HybridError, ImpossibleEvidenceError, InputError, Mode
 from hybrid.ground.grounding import Grounding, Root
 from hybrid.ground.program import TRUE, Literal
 from hybrid.ground.simplify import simplify
-from hybrid.job import stage
+from hybrid.job import advise, stage
 from hybrid.tasks.compiling import (
     MAX_LISTED,
     compile_grounding,
@@ -38,6 +38,7 @@ def best_worlds(
     """The likeliest first; fewer if no more are possible. The grounding must have names."""
     if not isinstance(count, int) or not 1 <= count <= MOST_WORLDS:
         raise InputError(f"the number of worlds must be from 1 to {MOST_WORLDS:,}, not {count!r}")
+    advise("")  # bounds and estimates give no world
     program = grounding.program
     required = [*grounding.evidence, *(() if free_queries else grounding.queries)]
     compiled = compile_grounding(grounding, (), [root.literal for root in required], engine)

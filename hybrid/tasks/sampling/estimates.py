@@ -8,7 +8,7 @@ import numpy as np
 
 from hybrid.engines.protocol import Floats
 from hybrid.ground.grounding import Root
-from hybrid.tasks.intervals import Intervals, paced
+from hybrid.tasks.intervals import Interval, Intervals, paced
 from hybrid.tasks.marginals import Probabilities
 from hybrid.tasks.sampling.batches import Batch
 from hybrid.tasks.sampling.stream import Batches
@@ -95,7 +95,7 @@ class _Tally:
         with np.errstate(all="ignore"):
             own = np.where(variances > 0, shares * (1 - shares) / variances, np.inf)
         low, high = wilson(shares, np.where(own > 0, np.minimum(own, effective), effective))
-        intervals = Intervals(roots, low.tolist(), high.tolist())
+        intervals = Intervals(roots, map(Interval, low.tolist(), high.tolist()))
         return Estimates(roots, shares, intervals, self._samples, float(effective))
 
 
@@ -104,4 +104,5 @@ def wilson(shares: Floats, sizes: Floats) -> tuple[Floats, Floats]:
     pull = Z**2 / sizes
     centre = (shares + pull / 2) / (1 + pull)
     radius = np.sqrt(pull * shares * (1 - shares) + pull**2 / 4) / (1 + pull)
-    return np.where(shares > 0, centre - radius, 0.0), np.where(shares < 1, centre + radius, 1.0)
+    low, high = np.clip([centre - radius, centre + radius], 0, 1)
+    return np.where(shares > 0, low, 0.0), np.where(shares < 1, high, 1.0)
