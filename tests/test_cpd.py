@@ -9,6 +9,7 @@ import pytest
 
 from hybrid import HybridError, LimitError, NegativeCycleError, Program, Term, Variable
 from hybrid.bridge.model import Question, ground_file
+from hybrid.engines.tree import builder, selector
 
 
 def sigmoid(x):
@@ -51,7 +52,7 @@ def random_form(rng, form, size):
         names = ",".join(f"p({i})" for i in range(size))
         return f"c ~ table([{names}], [{','.join(written)}]).", rows.__getitem__
     if form == "tree":
-        text, value = random_tree(rng, rng.randrange(25), size)
+        text, value = random_tree(rng, rng.randrange(100), size)
         return f"c ~ tree({text}).", value
     weights = [round(rng.random(), rng.choice([1, 16])) for _ in range(size)]
     if form == "noisy_or":
@@ -70,6 +71,50 @@ def test_each_form_means_its_formula(form, seed):
     text, value = random_form(rng, form, len(priors))
     found = Program(parents(priors) + text).probability("c")
     assert found == pytest.approx(expectation(priors, value), rel=1e-12)
+
+
+def bushy_tree(rng, leaves, tests, leaf):
+    """Its text, and its probability if each test is a coin of 0.4."""
+    if leaves == 1 or not tests:
+        return leaf()
+    test, some = rng.choice(tests), rng.randrange(1, leaves)
+    others = [other for other in tests if other != test]
+    (left, p), (right, q) = (bushy_tree(rng, n, others, leaf) for n in (some, leaves - some))
+    return f"if({test},{left},{right})", 0.4 * p + 0.6 * q
+
+
+def test_a_tree_that_tests_many_parents_in_many_orders():
+    rng = random.Random(1)
+
+    def leaf():
+        chance = rng.choice([0, 1, rng.random(), rng.random()])
+        return repr(chance), chance
+
+    text, expected = bushy_tree(rng, 1000, [f"p({i})" for i in range(60)], leaf)
+    program = Program(f"{parents([0.4] * 60)} c ~ tree({text}). 0.5::d :- c. 0.1::d.")
+    found = program.probability("c", {"d": True})
+    assert found == pytest.approx(0.55 * expected / (0.1 + 0.45 * expected), rel=1e-12)
+
+
+def test_a_variable_for_the_leaf_changes_no_answer(monkeypatch):
+    trees = []
+
+    def counted(*arguments):
+        trees.append(selector.decision_tree(*arguments))
+        return trees[-1]
+
+    monkeypatch.setattr(selector, "FEW_PARENTS", 1)
+    monkeypatch.setattr(builder, "decision_tree", counted)
+    tests = [*(f"p({i})" for i in range(7)), "sky(sun)", "sky(rain)", "g"]
+    leaves = ["[a-0.2,b-0.8]", "[a-1]", "[b-0.3]", "[a-0]"]
+    for seed in range(12):
+        rng = random.Random(seed)
+        text, _ = bushy_tree(rng, 25, tests, lambda rng=rng: (rng.choice(leaves), 0))
+        program = Program(f"{WEATHER}{parents([0.4] * 7)} 0.7::g :- p(0). c(_) ~ tree({text}).")
+        question = ["c(_)", "p(_)", "sky(_)"], {"c(b)": False}
+        expected = dict(program.marginals(*question, engine="bdd"))
+        assert dict(program.marginals(*question, engine="tree")) == pytest.approx(expected, 1e-12)
+    assert sum(map(bool, trees)) >= 6
 
 
 @pytest.mark.parametrize(
@@ -175,7 +220,7 @@ def test_structure_pays_off(model_file):
     causes = ",".join(f"0.1*p({i})" for i in range(300))
     tests = "".join(f"if(p({i}),0.1," for i in range(300))
     assert size(f"{priors}c ~ noisy_or(0.1, [{causes}]).") < 10 * 300
-    assert size(f"{priors}c ~ tree({tests}0.2{')' * 300}).") < 15 * 300
+    assert size(f"{priors}c ~ tree({tests}0.2{')' * 300}).") < 40 * 300
     certain = "p(I) :- I mod 2 =:= 0.\n"
     assert size(certain + logistic(0, [random.Random(i).random() for i in range(300)])) < 5
 

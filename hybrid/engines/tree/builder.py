@@ -9,6 +9,7 @@ from typing import NamedTuple
 from hybrid.engines.tree import tables
 from hybrid.engines.tree.limits import require_memory
 from hybrid.engines.tree.network import LEVEL, Cube, Factor, Network, Template, Test, Variable
+from hybrid.engines.tree.selector import Leaf, decision_tree
 from hybrid.engines.tree.tables import Family, Rule
 from hybrid.ground.program import Atom
 
@@ -26,6 +27,10 @@ class Draft(NamedTuple):
     family: Family
     variables: Sequence[Variable]
     """What the family's numbers stand for."""
+
+    @property
+    def private(self) -> set[Variable]:
+        return {self.variables[number] for number in self.family.private}
 
 
 class NetworkBuilder:
@@ -95,6 +100,8 @@ class NetworkBuilder:
         """Add a variable. Rules for different values must exclude each other."""
         if self.is_narrow(draft):
             return self._tabulate(draft)
+        if leaves := decision_tree(draft.rules, draft.private, self.sizes):
+            return self.define(self.draft(self._by_leaf(leaves), draft.family.values))
         # Each link of the chain keeps the value of the one before, or gets one from its own rules.
         values = draft.family.values
         carried: list[Rule] = []
@@ -103,9 +110,22 @@ class NetworkBuilder:
             carried = [(value, ((variable, 1 << value),)) for value in range(values)]
         return variable
 
+    def _by_leaf(self, leaves: Sequence[Leaf]) -> list[Rule]:
+        """Add a variable for the leaf that is reached, and put the rules in terms of it."""
+        self.sizes.append(len(leaves))
+        selector = len(self.sizes) - 1
+        for parent in dict.fromkeys(chain.from_iterable(path for path, _ in leaves)):
+            masks = (path.get(parent, -1) for path, _ in leaves)
+            self._add((selector, parent), tables.allowing, self.sizes[parent], *masks)
+        return [
+            (value, ((selector, 1 << number), *cube))
+            for number, (_, rules) in enumerate(leaves)
+            for value, cube in rules
+        ]
+
     def _links(self, draft: Draft) -> Iterable[list[Rule]]:
         """The rules, in narrow groups that test the same variables."""
-        private = {draft.variables[number] for number in draft.family.private}
+        private = draft.private
         groups: dict[tuple[Variable, ...], list[Rule]] = defaultdict(list)
         for value, cube in draft.rules:
             shared = sorted((v for v, _ in cube if v not in private), reverse=True)

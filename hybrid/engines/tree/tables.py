@@ -158,9 +158,10 @@ def prior(size: int) -> Template:
     return Template((size, 1), values, np.zeros_like(values), values)
 
 
-def allowing(size: int, mask: int) -> Template:
-    """The table that says that a test holds."""
-    return Template.constant(np.array([[mask >> value & 1] for value in range(size)], bool))
+def allowing(size: int, *masks: int) -> Template:
+    """The table that says that a test holds. With several masks, a first variable picks one."""
+    allowed = [[mask >> value & 1] for mask in masks for value in range(size)]
+    return Template.constant(np.array(allowed, bool))
 
 
 def any_level() -> Template:

@@ -14,7 +14,7 @@ An entry is what a row or a leaf says: a probability, or a list of Value-Probabi
 
 :- op(1000, xfx, ::).
 
-longest_path(16).
+longest_path(64).
 
 		 /*******************************
 		 *            TABLES            *
