@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from hybrid import HybridError, HybridWarning, InstallationError, Program
+from hybrid import HybridError, InstallationError, Program
 
 gum = pytest.importorskip("pyagrum")
 
@@ -55,7 +55,9 @@ def test_a_consulted_network_gives_the_posteriors_of_pyagrum(suffix, tmp_path, m
     assert dict(found) == pytest.approx({f"c({i})": p for i, p in enumerate(expected)}, rel=1e-5)
 
 
-@pytest.mark.parametrize(("app", "expected"), [('app="GeNIe 4"', 0.2), ('app="aGrUM 3"', 0.3)])
+@pytest.mark.parametrize(
+    ("app", "expected"), [('app="GeNIe 4"', 0.2), ("", 0.2), ('app="aGrUM 3"', 0.3)]
+)
 def test_the_order_of_xdsl_rows_is_that_of_their_writer(app, expected, model_file):
     states = '<state id="x"/><state id="y"/>'
     text = f"""<smile><nodes>
@@ -67,8 +69,6 @@ def test_the_order_of_xdsl_rows_is_that_of_their_writer(app, expected, model_fil
     assert Program.from_file(model_file(text, "a.xdsl")).probability("c(x)") == pytest.approx(
         expected
     )
-    with pytest.warns(HybridWarning, match="which program wrote it"):
-        Program.from_file(model_file(text.replace(app, ""), "a.xdsl"))
 
 
 @pytest.mark.parametrize(("format", "name"), [("hugin", "a.net"), ("xdsl", "a.xdsl")])

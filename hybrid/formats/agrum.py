@@ -8,7 +8,6 @@ from typing import Any
 
 from hybrid.errors import InputError, InstallationError, ParseError, Position
 from hybrid.ground.bayes import Network, Node
-from hybrid.job import warn
 
 
 def to_pyagrum(network: Network) -> Any:
@@ -44,11 +43,11 @@ def read_nodes(text: str, path: str) -> list[Node]:
     names = [found.variable(number).name() for number in sorted(found.nodes())]
     places = {name: place for place, name in enumerate(names)}
     nodes = []
-    # pyAgrum's tables have the parent that varies fastest first.
-    as_listed = kind == "XDSL" and _last_parent_is_fastest(text, path)
+    # In XDSL the last parent varies fastest, but pyAgrum writes and reads the opposite.
+    is_misread = kind == "XDSL" and not re.search(r"<genie\b[^>]*aGrUM", text)
     for name in names:
         states, table = found.variable(name).labels(), found.cpt(name)
-        parents = table.names[1:] if as_listed else table.names[:0:-1]
+        parents = table.names[1:] if is_misread else table.names[:0:-1]
         nodes.append(
             Node(
                 stand_ins.restored(name),
@@ -150,20 +149,6 @@ def _plain_xdsl(text: str, path: str) -> str:
     if "<extensions" not in text:
         text = text.replace("</smile>", "<extensions><genie/></extensions></smile>")
     return re.sub(r"^\s*<\?xml.*?\?>", '<?xml version="1.0" encoding="UTF-8"?>', text)
-
-
-def _last_parent_is_fastest(text: str, path: str) -> bool:
-    """It is so in GeNIe's format. pyAgrum writes and reads the opposite, as some converters do."""
-    genie = re.search(r"<genie\b[^>]*>", text)
-    if not genie or re.search(r"\bapp\s*=", genie[0]):
-        return not genie or "aGrUM" not in genie[0]
-    if re.search(r"<parents>\s*[^<\s]+\s+[^<\s]", text):
-        warn(
-            f"{path} does not say which program wrote it, so its tables are read as pyAgrum reads "
-            "them, with the first parent varying fastest\n"
-            'hint: add app="GeNIe" to <genie> if the last one does, or app="aGrUM" to confirm'
-        )
-    return False
 
 
 def _parse_error(complaint: str, text: str, path: str) -> ParseError:
