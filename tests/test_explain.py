@@ -81,6 +81,18 @@ def test_all_proofs_are_refused_past_the_limit(monkeypatch):
         Program.from_file(LIKES).explain(proofs=None)
 
 
+@pytest.mark.parametrize("evidence", [None, {"e(1) ; e(3)": True}])
+def test_only_a_models_own_queries_are_skipped_after_much_work(evidence, monkeypatch):
+    monkeypatch.setattr(task, "WORK", 1)
+    monkeypatch.setattr(task, "PASSES", 0)
+    program = Program("0.5::e(X) :- between(1, 3, X). query(e(_)).")
+    found = program.explain(evidence=evidence)
+    assert [each.is_skipped for each in found.values()] == [False, True, True]
+    assert found.to_dict()["probabilities"] == approx(dict(program.marginals(evidence=evidence)))
+    assert "2 more queries" in str(found) and "not explained" in found.to_html()
+    assert all(each.proofs for each in program.explain("e(_)", evidence).values())
+
+
 FACTS = "0.3::a. 0.0::never. 0.4::seen. 0.5::e(1,2). 0.5::e(1,3). 0.5::c(r); 0.5::c(g).\n"
 
 

@@ -32,7 +32,7 @@ class Explanation(ProgramBase):
         """The proofs of each answer to the queries, the facts that matter, and why one fails.
 
         `proofs` is the most to list for an answer, or None for all. Leaving out the `pictures`
-        saves a second grounding.
+        saves a second grounding. If the model's own queries are very many, the last are skipped.
         """
         from hybrid.formats.explanation.results import Explanations
         from hybrid.tasks.explanation.inspection import completed, wanted
@@ -40,7 +40,8 @@ class Explanation(ProgramBase):
 
         def work() -> Explanations:
             grounding = self._ground(queries, evidence, params, names=True)
-            found = explain(grounding, proofs, engine, pictures)
+            may_skip = queries is None and proofs is not None
+            found = explain(grounding, proofs, engine, pictures, may_skip)
             if not any(asked := wanted(found)):
                 return Explanations(found)
             terms = {root.text: root.term for root in grounding.queries}

@@ -46,6 +46,11 @@ def app(
         warn_of_no_query(run)
     elif 0 < drawn < len(found) and format != "html":
         say(f"warning: only {drawn} of {len(found)} queries are drawn\nhint: pick with --query")
+    if skipped := sum(each.is_skipped for each in found.values()):
+        say(
+            f"warning: {skipped:,} of {len(found):,} queries get only their probability\n"
+            "hint: those named with --query are always explained"
+        )
     if format == "json":
         return json_line(run, found.to_dict())
     text = run.job(lambda: found.written(format, picture))

@@ -95,6 +95,9 @@ def _overview(queries: list[Explained], anchor: str) -> Iterator[str]:
 
 
 def _walk(each: Explained, found: Findings) -> Iterator[str]:
+    if each.is_skipped:
+        yield '<p class="note">This is not explained: ask for it alone.</p>'
+        return
     steps = {"Search for proofs": _search(each)}
     if each.failures:
         steps["See where each clause fails"] = _failures(each)

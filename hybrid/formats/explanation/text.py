@@ -11,12 +11,14 @@ SHOWN_INFLUENCES = 10
 
 
 def report(found: Findings) -> str:
-    queries = list(found.values())
+    queries = [each for each in found.values() if not each.is_skipped]
+    skipped = len(found) - len(queries)
+    note = [f"% {skipped:,} more queries are too much work to explain at once"] * bool(skipped)
     shown = None if found.limit is None else max(SHOWN_INFLUENCES, found.limit)
-    totals = table({each.query: each.probability for each in queries})
+    totals = table({each.query: each.probability for each in found.values()})
     sections = {
         "Transformed program": list(found.program),
-        "Proofs": _paragraphs(map(_proofs, queries)),
+        "Proofs": _paragraphs([*map(_proofs, queries), note]),
         "Probabilities": [totals.removesuffix("\n")],
     }
     extras = {

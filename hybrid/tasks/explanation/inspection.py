@@ -20,7 +20,11 @@ UNKNOWN: Literal = 0
 def wanted(found: Findings) -> tuple[list[str], list[str]]:
     """The queries whose clauses must be tried, and those whose tree must be drawn."""
     return (
-        [text for text, each in found.items() if not (each.proofs or each.probability)],
+        [
+            t
+            for t, each in found.items()
+            if not (each.proofs or each.probability or each.is_skipped)
+        ],
         [text for text, each in found.items() if each.pictures],
     )
 

@@ -48,6 +48,7 @@ class Unfolding:
         self.fields: dict[int, tuple[int, list[int]]] = {}
         """For each choice that has been met: its first bit, and its possible outcomes."""
         self._choice_at: list[int] = []
+        self._costs: dict[tuple[int, int], float] = {}  # by a choice and its bits
         self._firsts = self._guards = self._outcome_bits = 0
 
     def proofs(self, literal: Literal) -> list[Path]:
@@ -119,7 +120,7 @@ class Unfolding:
         start, picks = self.fields.get(choice) or self._new_field(choice)
         own = 1 << picks.index(pick)
         bits = (own if literal < 0 else (1 << len(picks)) - 1 - own) << start
-        return {bits: self._cost(bits)}
+        return {bits: self._cost(bits, self._tested(bits))}
 
     def _new_field(self, choice: int) -> tuple[int, list[int]]:
         start = len(self._choice_at)
@@ -164,7 +165,9 @@ class Unfolding:
                 elif union in (bits, more):
                     found[union] = max(cost, extra)
                 elif not (union + self._firsts) & self._guards and union not in found:
-                    found[union] = self._cost(union)
+                    both = tested & also
+                    counted = self._cost(bits, both) + self._cost(more, both)
+                    found[union] = cost + extra - counted + self._cost(union, both)
         return self._best(found)
 
     def _best(self, found: _Proofs) -> _Proofs:
@@ -205,9 +208,18 @@ class Unfolding:
             conditions[choice] = [pick for i, pick in enumerate(picks) if not own >> i & 1]
         return conditions
 
-    def _cost(self, bits: int) -> float:
-        choices, conditions = self._program.choices, self._conditions(bits).items()
-        return -sum(math.log(sum(choices[c][pick] for pick in picks)) for c, picks in conditions)
+    def _cost(self, bits: int, guards: int) -> float:
+        """Of what a proof says about the choices with these guards."""
+        total = 0.0
+        for guard in _places(guards):
+            choice = self._choice_at[guard]
+            start, picks = self.fields[choice]
+            key = choice, bits >> start & (1 << len(picks)) - 1
+            if key not in self._costs:
+                weights, allowed = self._program.choices[choice], self._conditions(key[1] << start)
+                self._costs[key] = -math.log(sum(weights[pick] for pick in allowed[choice]))
+            total += self._costs[key]
+        return total
 
 
 def _places(bits: int) -> Iterator[int]:

@@ -92,6 +92,8 @@ class Explained:
     """None if the diagram was too large. The proofs then cover only the listed minimal ones."""
     failures: tuple[Failure, ...] = ()
     """For a query with probability 0."""
+    is_skipped: bool = False
+    """If so, the queries before it were too much work, and only its probability is known."""
     pictures: dict[PictureName, Picture] = field(default_factory=dict, repr=False)
 
 

@@ -1,15 +1,23 @@
 """The numbers that a query's own diagram does not give, from whichever engine suits the model."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from __future__ import annotations
 
-from hybrid.engines.protocol import Compiled, EngineName, EvidenceBatch
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import batched
+
+from hybrid.engines.protocol import Compiled, EngineName, EvidenceBatch, Floats
 from hybrid.ground.grounding import Grounding, Root
 from hybrid.tasks.compiling import compile_grounding, observations
 from hybrid.tasks.explanation.focus import Focus
 from hybrid.tasks.explanation.influence import Lifts
 from hybrid.tasks.explanation.paths import Path
-from hybrid.tasks.marginals import evaluate
+from hybrid.tasks.marginals import evaluate, marginals
+
+BATCH_CELLS = 2_000_000
+"""Weights times cases, in one question to the engine."""
 
 
 class Weigher:
@@ -25,39 +33,55 @@ class Weigher:
             weights = grounding.program.weights
             self.posteriors |= evaluate(grounding, self._whole, weights, grounding.evidence)
 
+    def probabilities(self, roots: tuple[Root, ...]) -> Mapping[str, float]:
+        if self.posteriors:
+            return {root.text: self.posteriors[root.text] for root in roots}
+        return marginals(replace(self._grounding, queries=roots), self._engine)
+
     def evidence_lifts(self, focus: Focus) -> Lifts:
         if not focus.evidence:
             return lambda choice: [1.0] * len(focus.program.choices[choice])
         return self._by_choice(focus, self._evidence_gradient[1])
 
-    def joint(self, focus: Focus, root: Root) -> tuple[float, Lifts]:
-        """log P(query | evidence), and the lifts of the two together."""
-        if self.posteriors.get(root.text) == 0:
-            return float("-inf"), self.evidence_lifts(focus)
-        log_joint, lifts = self._gradient(self._observer, [root, *self._grounding.evidence])
-        log_evidence = self._evidence_gradient[0] if self._seen else 0.0
-        return log_joint - log_evidence, self._by_choice(focus, lifts)
-
-    def given_evidence(self, focus: Focus, paths: list[Path]) -> list[Path]:
-        """The same paths with their posteriors, by Bayes' rule."""
-        if not (focus.evidence and paths):
-            return paths
+    def joints(self, queries: Sequence[tuple[Root, Focus]]) -> list[tuple[float, Lifts]]:
+        """For each: log P(query | evidence), and the lifts of the two together."""
         import numpy as np
 
-        program = self._grounding.program
-        weights = np.repeat(np.array(program.weights)[:, None], len(paths), axis=1)
-        for column, path in enumerate(paths):
-            for choice, picks in path.conditions.items():
-                start, stop = program.slots[focus.choices[choice] : focus.choices[choice] + 2]
-                own = weights[start:stop, column]
-                own[[pick not in picks for pick in range(len(own))]] = 0
-                own /= own.sum()
-        seen = self._batch(self._grounding.evidence, len(paths))
-        logs = self._observer.batch_marginals(weights, seen).log_evidence
+        batch = dict(self._observations(len(queries)))
+        for case, (root, _) in enumerate(queries):
+            if not self.is_ruled_out(root):
+                signs = batch.setdefault(abs(root.literal), np.zeros(len(queries), np.int8))
+                signs[case] = np.sign(root.literal)
+        logs, lifts = self._observer.gradient(self._weights(1), batch)
+        logs = logs - (self._evidence_gradient[0] if self._seen else 0.0)
         return [
-            Path(conditions, log_prior + float(log) - self._evidence_gradient[0])
-            for (conditions, log_prior), log in zip(paths, logs, strict=True)
+            (-math.inf if self.is_ruled_out(root) else float(log), self._by_choice(focus, own))
+            for (root, focus), log, own in zip(queries, logs, lifts.T.tolist(), strict=True)
         ]
+
+    def is_ruled_out(self, root: Root) -> bool:
+        return self.posteriors.get(root.text) == 0
+
+    def given_evidence(self, paths: Sequence[tuple[Focus, Path]]) -> list[Path]:
+        """The same paths with their posteriors, by Bayes' rule."""
+        if not any(focus.evidence for focus, _ in paths):
+            return [path for _, path in paths]
+        slots, found = self._grounding.program.slots, list[Path]()
+        for some in batched(paths, max(1, BATCH_CELLS // slots[-1])):
+            weights = self._weights(len(some))
+            for case, (focus, path) in enumerate(some):
+                for choice, picks in path.conditions.items():
+                    start, stop = slots[focus.choices[choice] : focus.choices[choice] + 2]
+                    own = weights[start:stop, case]
+                    kept = own[picks]
+                    own[:] = 0
+                    own[picks] = kept / kept.sum()
+            logs = self._observer.batch_marginals(weights, self._observations(len(some)))[0]
+            found += (
+                Path(conditions, log_prior + float(log) - self._evidence_gradient[0])
+                for (_, (conditions, log_prior)), log in zip(some, logs, strict=True)
+            )
+        return found
 
     @cached_property
     def _observer(self) -> Compiled:
@@ -66,19 +90,18 @@ class Weigher:
 
     @cached_property
     def _evidence_gradient(self) -> tuple[float, list[float]]:
-        return self._gradient(self._whole, self._grounding.evidence)
+        logs, lifts = self._whole.gradient(self._weights(1), self._observations(1))
+        return float(logs[0]), lifts[:, 0].tolist()
 
-    def _gradient(self, compiled: Compiled, roots: Sequence[Root]) -> tuple[float, list[float]]:
+    def _weights(self, cases: int) -> Floats:
         import numpy as np
 
-        weights = np.array(self._grounding.program.weights)[:, None]
-        log_evidence, values = compiled.gradient(weights, self._batch(roots, 1))
-        return float(log_evidence[0]), values[:, 0].tolist()
+        return np.repeat(np.array(self._grounding.program.weights)[:, None], cases, axis=1)
 
-    def _batch(self, roots: Sequence[Root], cases: int) -> EvidenceBatch:
+    def _observations(self, cases: int) -> EvidenceBatch:
         import numpy as np
 
-        seen = observations(self._grounding, roots).items()
+        seen = observations(self._grounding, self._grounding.evidence).items()
         return {atom: np.full(cases, 1 if value else -1, dtype=np.int8) for atom, value in seen}
 
     def _by_choice(self, focus: Focus, lifts: list[float]) -> Lifts:
