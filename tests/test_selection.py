@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -110,3 +111,17 @@ def test_work_that_makes_progress_is_waited_for():
         return "answer"
 
     assert watched(work, steps.copy, patience=0.1, stack_bytes=1 << 20) == "answer"
+
+
+@pytest.mark.parametrize("evidence", [0, 3])
+def test_queries_that_are_too_wide_together_are_answered_apart(evidence):
+    problem = structures.diagnosis(random.Random(0), diseases=60, findings=120)
+    problem = replace(problem, queries=problem.observed[3:], observed=problem.observed[:3])
+    seen = dict.fromkeys(problem.observed[:evidence], True)
+    result, said = ask(problem, seen, "tree", memory_limit=1 << 30)
+    assert "a few queries at a time" in said
+    for place in 0, 50, -1:
+        single = replace(problem, queries=(problem.queries[place],))
+        alone = compile_problem(single, "bdd").marginals(problem.program.weights, seen)
+        assert result.probabilities[place] == close(alone.probabilities[0])
+        assert result.log_evidence == pytest.approx(alone.log_evidence, abs=1e-12)

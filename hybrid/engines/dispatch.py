@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -65,7 +66,17 @@ class Dispatcher:
             self._general  # noqa: B018
 
     def marginals(self, weights: Sequence[float], evidence: Evidence) -> Marginals:
-        return self._ask_one(evidence, lambda engine: engine.marginals(weights, evidence))
+        try:
+            return self._ask_one(evidence, lambda engine: engine.marginals(weights, evidence))
+        except LimitError:
+            if len(self._problem.queries) < 2 or self._general.network.signed:
+                raise
+            from hybrid.engines.tree.apart import marginals_apart
+
+            self._report("tree, for a few queries at a time")
+            with suppress(LimitError):
+                return marginals_apart(self._problem, weights, evidence)
+            raise
 
     def batch_marginals(self, weights: Floats, evidence: EvidenceBatch) -> BatchResult:
         return self._ask_batch(evidence, lambda each: each.batch_marginals(weights, evidence))

@@ -135,14 +135,14 @@ def _attempts(planner: Planner, size: int, allowance: Allowance) -> Iterator[_At
         best = orders[0]
         sizes.append(f"width {best.width}")
     if best.width > (WIDE_CYCLE if best.is_cyclic else WIDE):
-        most = most or if_wide
+        most = min(most or 2 * modest, 2 * modest) if wary else most or if_wide
     elif most and best.is_cyclic and most < 4**best.width // 8:
         return  # eliminating a cycle makes about four times the nodes for each atom of width
-    if best.log_size > FEASIBLE and len(orders) > 1:
+    if best.log_size > FEASIBLE and len(orders) > 1 and not wary:
         # Widths overlook determinism, so an order that looks hopeless may still be good.
         budget = 400_000 + 5 * modest
         if not most or most > len(orders) * budget:
-            yield from (_Attempt(order.choices, budget, 1 << 21, wary) for order in orders)
+            yield from (_Attempt(order.choices, budget, 1 << 21) for order in orders)
     bits = 21 if wary else max(20, min(round(best.log_size) + 7, 2 * best.width + 8))
     cache = min(LARGEST_CACHE, 1 << bits)
     yield _Attempt(best.choices, most, min(cache, 8 * most) if most else cache, wary)
