@@ -90,6 +90,18 @@ def test_refusals(text, words, load):
         load(text)
 
 
+@pytest.mark.parametrize("header", ["name,size,p\n,kg,share", "Person,,Chance\nname,size,p"])
+def test_a_header_of_two_rows(header, load):
+    text = CLEAN.replace("name,size,p", header)
+    with pytest.raises(InputError, match=r"(?s)second row of the header.*data.csv:2.*header\(2\)"):
+        load(text, "[probability(3)]")
+    assert load(text, "[header(2), probability(p)]") == FACTS
+
+
+def test_a_missing_value_is_no_header(load):
+    assert load("x,y\na,NA\nb,1\n", "[]") == {"t(a,'NA')": 1, "t(b,1)": 1}
+
+
 def test_a_header_of_numbers_is_doubted(load):
     with pytest.warns(HybridWarning, match="header"):
         assert load("1,2\n3,4\n", "[]") == {"t(3,4)": 1}

@@ -17,6 +17,7 @@ type Facts = tuple[str, int, str, "Batches"]
 """The name, the arity, whether the facts are `certain` or `uncertain`, and their rows."""
 
 _BATCH_ROWS = 20_000
+_MISSING = {"", "-", "?", "na", "n/a", "#n/a", "nan", "none", "null", "unknown"}
 
 
 class Batches:
@@ -38,13 +39,17 @@ def csv_facts(path: str, name: str, encoded_options: Any) -> Facts:
     options = _options(decode(encoded_options))
     header = options.get("header") != "false"
     table = read_table(path, separator=options.get("separator"), header=header)
+    more = options["header"] - 1 if isinstance(options.get("header"), int) else 0
+    headers = [table.header, *islice(table.rows(), more)]
+    table = table.without_first(more)
     cells = Cells(table, options.get("decimal"))
     columns = [cells.values(index) for index in range(len(table.header))]
     if "header" not in options and len(table):
         _doubt_header(table, columns)
+        _refuse_second_header(table, columns)
     if "probability" not in options:
         return name, len(columns), "certain", Batches(zip(*columns, strict=True))
-    index = _column_named(table, options["probability"])
+    index = _column_named(table.name, headers, options["probability"])
     chances = _probabilities(table, index, columns.pop(index))
     return name, len(columns), "uncertain", Batches(zip(*columns, chances, strict=True))
 
@@ -58,6 +63,28 @@ def _doubt_header(table: Table, columns: list[Sequence[Any]]) -> None:
             return
 
 
+def _refuse_second_header(table: Table, columns: list[Sequence[Any]]) -> None:
+    """Units or subheadings: words above numbers, or below a heading that spans columns."""
+    first = [column[0] for column in columns]
+    if len(table) < 2 or not all(isinstance(cell, str) for cell in first):
+        return
+    spans = all(first) and "" in table.header[1:]
+    if spans or any(
+        cell.casefold() not in _MISSING and not looks_numeric(cell) and _are_numbers(column[1:])
+        for cell, column in zip(first, columns, strict=True)
+    ):
+        raise InputError(
+            "this row may be data, or a second row of the header",
+            [table.position(0)],
+            "say how many rows the header has, as in csv_load(File, Name, [header(2)])",
+        )
+
+
+def _are_numbers(values: Sequence[Any]) -> bool:
+    words = [value for value in set(values) if isinstance(value, str)]
+    return len(words) < len(set(values)) and all(word.casefold() in _MISSING for word in words)
+
+
 def _options(given: Any) -> dict[str, Any]:
     options = {}
     for option in given if isinstance(given, list) else [Term("probability", given)]:
@@ -68,29 +95,32 @@ def _options(given: Any) -> dict[str, Any]:
                 | Term("decimal", ("." | ",",))
             ):
                 options[option.name] = option.args[0]
+            case Term("header", (int(rows),)) if rows >= 0:
+                options["header"] = rows or "false"
             case Term("separator", (str(mark),)) if len(mark) == 1 and mark not in '"\n\r':
                 options["separator"] = str(mark)
             case _:
                 raise InputError(
                     f"csv_load/3 cannot use the option {getattr(option, 'name', option)}",
-                    hint="it takes probability(Column), header(false), separator(Character), "
+                    hint="it takes probability(Column), header(Rows), separator(Character), "
                     "and decimal('.') or decimal(',')",
                 )
     return options
 
 
-def _column_named(table: Table, wanted: str | int) -> int:
+def _column_named(file: str, headers: Sequence[Sequence[str]], wanted: str | int) -> int:
+    columns = list(zip(*headers, strict=True))
     for spelling in (str, str.casefold):
         found = [
-            at for at, name in enumerate(table.header) if spelling(name) == spelling(str(wanted))
+            at for at, names in enumerate(columns) if spelling(str(wanted)) in map(spelling, names)
         ]
         if len(found) == 1:
             return found[0]
-    if isinstance(wanted, int) and 1 <= wanted <= len(table.header):
+    if isinstance(wanted, int) and 1 <= wanted <= len(columns):
         return wanted - 1
     raise InputError(
-        f"{table.name} has {'more than one' if found else 'no'} column {wanted}",
-        hint=f"its columns are {', '.join(table.header)}",
+        f"{file} has {'more than one' if found else 'no'} column {wanted}",
+        hint=f"its columns are {', '.join(headers[-1])}",
     )
 
 

@@ -4,7 +4,7 @@ import csv
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from io import StringIO
 from itertools import islice
 
@@ -40,6 +40,10 @@ class Table:
 
     def rows(self) -> Iterator[tuple[str, ...]]:
         return zip(*self.columns, strict=True)
+
+    def without_first(self, rows: int) -> "Table":
+        columns = [column[rows:] for column in self.columns]
+        return replace(self, columns=columns, rows_above=self.rows_above + rows)
 
     def position(self, row: int) -> Position:
         """Where a row is in the file. They count from 0, and the header is row -1."""
