@@ -116,6 +116,11 @@ def test_odd_programs_round_trip(model):
     assert [*again.values()] == close([*program.marginals().values()])
 
 
+def test_facts_that_are_only_collected_keep_their_names():
+    text = "0.5::c(1). 0.4::c(2). q :- findall(X, c(X), L), length(L, 1). query(q)."
+    assert {"0.5::c(1).", "0.4::c(2)."} <= set(str(Program(text).ground()).splitlines())
+
+
 def test_alternatives_in_arguments_are_bracketed_for_problog():
     assert Program("0.5::p((a; b), 'c;').").ground("p(_,_)").startswith("0.5::p((a; b),'c;').")
 

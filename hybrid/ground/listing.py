@@ -71,7 +71,7 @@ def listing(
     if TRUE in atoms:
         rules = [*map(_without_constants, rules)]
         atoms = _in_order(rules, roots)
-    names = namer.names(atoms)
+    names = namer.names(atoms, _lone_heads(grounding, rules, atoms))
     if break_cycles and cycles:
         wanted = [atom for atom in atoms if atom in names] if keep_names else roots
         rules = without_cycles(rules, wanted)
@@ -113,14 +113,34 @@ class _Namer:
             self._claims[text], self._names[atom] = (meaning, atom), text
         return sign * self._claims[text][1]
 
-    def names(self, atoms: Iterable[Atom]) -> dict[Atom, str]:
+    def names(self, atoms: Iterable[Atom], spare: Mapping[Atom, str]) -> dict[Atom, str]:
         names, taken = dict(self._names), set(self._claims)
-        for atom in atoms:
-            text = self._given.get(atom)
-            if text and text not in taken and not text.startswith("'\\\\+"):  # a negated head
+        for atom, text in chain(((atom, self._given.get(atom)) for atom in atoms), spare.items()):
+            if atom in names or not text:
+                continue
+            if text not in taken and not text.startswith("'\\\\+"):  # a negated head
                 names[atom] = text
                 taken.add(text)
         return names
+
+
+def _lone_heads(
+    grounding: Grounding, rules: Sequence[Dnf], atoms: Sequence[Atom]
+) -> dict[Atom, str]:
+    """A collection uses facts' coins, not their atoms. A rule's coin always comes with its body."""
+    outcomes = grounding.program.outcomes if grounding.origins else {}
+    company: dict[Atom, set[Literal]] = {}
+    for atom in atoms:
+        for body in rules[atom] if atom not in grounding.names else ():
+            literals = set(body)
+            for coin in filter(outcomes.__contains__, map(abs, body)):
+                company[coin] = company.get(coin, literals) & literals
+    heads = {}
+    for coin, always in company.items():
+        choice, pick = outcomes[coin]
+        if always <= {coin, -coin} and (texts := grounding.origins[choice].heads):
+            heads[coin] = texts[pick]
+    return heads
 
 
 def _simplified(program: GroundProgram, atoms: Sequence[Atom]) -> Sequence[Dnf]:
