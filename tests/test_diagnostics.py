@@ -26,6 +26,19 @@ FAULTS = [
     ("50%::a.\nb.", "1:1", "percentage"),
     ("a\u200b.", "1:2", "invisible"),
     ("0,5::a.", "1:1", "decimal point"),
+    ("a::0.5.", "1:4", "probability comes first"),
+    ("0.5::A.", "1:1", "a variable cannot be the head"),
+    ("0.3::a, 0.7::b.", "1:7", "between two heads"),
+    ("a -> q.", "1:1", "`q :- a.`"),
+    ("q :- a and b.", "1:8", "`,` for and"),
+    ("q :- /+ a.", "1:6", "negates with"),
+    ("q :- a,.", "1:7", "nothing follows"),
+    ("a := b.\nq :- a.", "2:6", "`a :- ...`"),
+    ("q :- 3 => 2.", "1:6", "did you mean >="),
+    ("q :- [a].", "1:6", "a list is not a goal"),
+    ("q :- Rain.", "1:1", "capital"),
+    (":- use_module(lists).", "1:15", "did you mean library(lists)"),
+    (":- table p(_,min).", "1:1", "has modes"),
     ("0.5:a.", "1:1", "did you mean 0.5::a"),
     ("0.5::a; b.", "1:9", "b has no probability"),
     ("a :- b,\n0.5::c.", "2:1", "0.5::c stands in a body"),
@@ -88,6 +101,11 @@ def test_a_term_that_contains_itself():
 def test_a_misspelt_declaration(written, meant):
     with pytest.warns(HybridWarning, match=f"did you mean {meant}"):
         Program(f"0.5::a. {written}(a).")
+
+
+def test_two_goals_in_one_query():
+    with pytest.warns(HybridWarning, match="nothing uses query/2"):
+        Program("0.5::a. 0.5::b. query(a, b).")
 
 
 def test_a_directive_that_fails():

@@ -89,7 +89,8 @@ _FOREIGN = {
     "percentage": re.compile(r"[\d.]+ ?% ?::"),
     "capital_name": re.compile(r"[A-Z]\w*\("),
     "double_comma": re.compile(r"(?:(?<=[,(])|(?<=, )),"),
-    "foreign_operator": re.compile(r"(?:<=|!=|<>|&&|\|\|)(?![-<=>])|!(?=[a-z(])"),
+    "last_comma": re.compile(r",\s*(?:\)|\.(?!\d))"),
+    "foreign_operator": re.compile(r"(?:<=|!=|<>|&&|\|\||/\+|-:)(?![-<=>])|!(?=[a-z(])"),
 }
 _CONSTRAINT = re.compile(r"#[=<>\\]|\bins? +-?\w+\.\.")
 _WORD_OPERATORS = {"is", "mod", "rem", "div", "xor", "rdiv", "not", "in", "ins"}
@@ -113,6 +114,8 @@ def diagnose(clause: str, offset: int, complaint: str) -> tuple[str, int]:
                 return "missing_full_stop", before.end()
             if gap and text == "(":
                 return "blank_before_bracket", before.end()
+            if gap and text in ("and", "or", "if"):
+                return "word_operator", token.start()
             if gap:
                 return "operator_expected", token.start()
         if text in _CLOSERS:
@@ -127,6 +130,8 @@ def diagnose(clause: str, offset: int, complaint: str) -> tuple[str, int]:
         return "unclosed_bracket", brackets[-1].start()
     if comma := re.search(r"\d,\d+\s*::", clause):
         return "decimal_comma", comma.start() + 1
+    if heads := re.search(r"::[^;:]*(,)\s*[\d./]+\s*::", clause):
+        return "comma_between_heads", heads.start(1)
     if complaint == "end_of_file" and tokens:
         return "missing_full_stop", tokens[-1].end()
     if constraint := _CONSTRAINT.search(clause, max(0, offset - 1), offset + 40):

@@ -5,12 +5,9 @@
           ]).
 :- use_module(library(lists), [member/2]).
 :- autoload(library(apply), [maplist/3]).
-:- use_module(builtins/allowed).
-:- use_module(builtins/catalogue).
-:- use_module(program/loader).
-:- use_module(program/modules, [indicated/2]).
 :- use_module(program/store).
 :- use_module(python).
+:- use_module(suggestions).
 :- use_module(syntax/causes).
 :- use_module(syntax/positions).
 :- use_module(syntax/writer).
@@ -60,6 +57,9 @@ worded(Format-Arguments, Text) :-
     format(string(Text), Format, Shown).
 worded(Text, Text).
 
+shown(term(Term), "a variable") :-
+    var(Term),
+    !.
 shown(term(Term), Text) :-
     !,
     (   acyclic_term(Term), '$term_size'(Term, 60, _)
@@ -104,10 +104,14 @@ fault(unknown_library(library(Name)), 'InputError', "library(~w) is a part of cp
       "write its `a:0.3; b:0.7` as `0.3::a; 0.7::b`, and leave out its directives") :-
     memberchk(Name, [pita, mcintyre]),
     !.
-fault(unknown_library(Spec), 'InputError', "there is no ~q"-[Spec], Hint) :-
-    Spec = library(Name),
-    findall(Known, ( library_file(Known, _) ; hybrid_loader:swi_library(Known) ), Libraries),
-    did_you_mean(Name, Libraries, Hint).
+fault(unknown_library(library(Name)), 'InputError', "there is no ~q"-[library(Name)], Hint) :-
+    library_hint(Name, Hint).
+fault(bare_library(Name), 'InputError', "there is no file ~q"-[Name],
+      "did you mean library(~q)?"-[Name]).
+fault(table_with_modes(Spec), 'ModelError', "~w has modes, which a model cannot use"-[term(Spec)],
+      "write Name/Arity, and take the best answer with min<X> or aggregate_all/3").
+fault(misspelt(Head, Meant), 'HybridWarning', "nothing uses ~w"-[predicate(Head)],
+      "did you mean ~w?"-[Meant]).
 fault(untrusted(What), 'UntrustedError', "a model may not use ~w"-[term(What)],
       "a model is data, and cannot reach the shell, the network, files or Python. \c
        If you trust this one, pass --trust (in Python, trusted=True)").
@@ -117,9 +121,7 @@ fault(undefined(Model, Goal), Class, Message, Hint) :-
     ;   Inner = Goal
     ),
     functor(Inner, Name, Arity),
-    (   \+ ( stored(Model, Head, _, _, _), functor(Head, Name, _) ),
-        \+ in_library(Inner, _),
-        swi_defines(Inner)
+    (   needs_trust(Model, Inner)
     ->  fault(untrusted(Name/Arity), Class, Refusal, Trust),
         worded(Refusal, Text),
         Message = "~w, and does not define it"-[Text],
@@ -131,7 +133,8 @@ fault(undefined(Model, Goal), Class, Message, Hint) :-
         Message = "unknown predicate ~w"-[predicate(Goal)],
         undefined_hint(Model, Inner, Hint)
     ).
-fault(unbound_goal(_), 'ModelError', "a goal is unbound when it is called", "").
+fault(unbound_goal(_), 'ModelError', "a goal is unbound when it is called",
+      "a name that starts with a capital is a variable").
 fault(unbound_root(Use), 'ModelError', "the goal of this ~w is unbound"-[Use],
       "name a predicate, as in ~w(p(X))"-[Use]).
 fault(unbound_answer(Use, Term), 'ModelError',
@@ -214,55 +217,6 @@ limit(term_growth, "passed the limit on the size of terms", " If so, raise --max
 limit(integer_size, "built an integer of more than a megabyte", "").
 limit(memory, "passed the limit on its memory", "").
 
-undefined_hint(_, Goal, "state it as a fact, without `:-` before it") :-
-    memberchk(Goal, [query(_), evidence(_), evidence(_, _), utility(_, _)]),
-    !.
-undefined_hint(Model, Goal, "did you mean ~w::~w?"-[Number, term(Goal)]) :-
-    stored(Model, Goal:Number, _, _, Clauses),
-    call(Clauses),
-    number(Number),
-    !.
-undefined_hint(Model, Goal, Hint) :-
-    functor(Goal, Name, Arity),
-    (   in_library(Goal, Library)
-    ->  Hint = "it comes with `:- use_module(library(~w)).`"-[Library]
-    ;   similar(Model, Name, Arity, Indicator)
-    ->  Hint = "did you mean ~q?"-[Indicator]
-    ;   Hint = "define it, or declare it with `:- dynamic ~q/~d.` if it may have no clauses"
-               -[Name, Arity]
-    ).
-
-in_library(Goal, Library) :-
-    library_file(Library, Path),
-    setup_call_cleanup(open(Path, read, Stream), read_term(Stream, First, []), close(Stream)),
-    First = (:- module(_, Exports)),
-    indicated(Exports, Goal),
-    !.
-in_library(Goal, Library) :-
-    library_exporting(Goal, Library).
-
-% The model's own predicates come first, and then the builtins that are used most.
-similar(Model, Name, Arity, Near/NearArity) :-
-    (   findall(Known/Count, ( stored(Model, Head, _, _, _), functor(Head, Known, Count) ), Defined)
-    ;   Defined = [ findall/3, forall/2, between/3, member/2, append/3, length/2, sum_list/2,
-                    subquery/2, writenl/1, use_module/1, consult/1, csv_load/2, maplist/3 ]
-    ),
-    findall(Known, member(Known/_, Defined), Names),
-    python(closest(Name, Names), [Near]),
-    (   memberchk(Near/Arity, Defined)
-    ->  NearArity = Arity
-    ;   memberchk(Near/NearArity, Defined)
-    ),
-    !.
-
-did_you_mean(Word, Known, Hint) :-
-    format(atom(Text), '~w', [Word]),
-    findall(Name, ( member(One, Known), format(atom(Name), '~w', [One]) ), Names),
-    (   python(closest(Text, Names), [Near])
-    ->  Hint = "did you mean ~w?"-[Near]
-    ;   Hint = ""
-    ).
-
 iso_fault(instantiation_error, Context, Message, "an earlier goal or the caller must bind it") :-
     subsumes_term(hybrid_at(_, like(_)), Context),
     Context = hybrid_at(At, like(Goal)),
@@ -304,31 +258,7 @@ iso_cause(Formal, "~w was raised"-[term(Formal)]).
 %!  misspelt_declarations(+Model, -Explanations) is det.
 %   Warnings about predicates such as `querry`, which nothing calls and which do nothing.
 misspelt_declarations(Model, Explanations) :-
-    findall(Explanation, misspelt_declaration(Model, Explanation), Explanations).
-
-misspelt_declaration(Model, -('HybridWarning', Message, Positions, Hint)) :-
-    stored(Model, Head, At, _, Clauses),
-    functor(Head, Name, Arity),
-    between(1, 2, Arity),
-    member(Meant, [query, evidence, utility]),
-    Name \== Meant,
-    downcase_atom(Name, Lower),
-    sub_atom(Lower, 0, 1, _, Initial),
-    sub_atom(Meant, 0, 1, _, Initial),
-    \+ sub_atom(Name, _, _, _, '_'),
-    python(closest(Lower, [Meant]), [_]),
-    \+ mentioned(Model, Name),
-    once(Clauses),
-    findall(Position, position(At, clause, Position), Positions),
-    worded("nothing uses ~w"-[predicate(Head)], Message),
-    worded("did you mean ~w?"-[Meant], Hint).
-
-mentioned(Model, Name) :-
-    stored(Model, Head, _, Body, Clauses),
-    ( stored_has(Model, Head, rules) -> true ; Head = query(_) ),
-    call(Clauses),
-    Head =.. [_|Arguments],
-    sub_term(Term, Arguments-Body),
-    callable(Term),
-    functor(Term, Name, _),
-    !.
+    findall(Explanation,
+            ( misspelt_declaration(Model, Head, At, Meant),
+              explanation(error(hybrid(misspelt(Head, Meant)), hybrid_at(At, clause)), Explanation) ),
+            Explanations).

@@ -146,7 +146,12 @@ directive(initialization(Goal), Model, At) :-
 directive(dynamic(Indicators), Model, _) :-
     forall(indicated(Indicators, Head), ( declare(Model, Head), add_setting(Model, shared(Head)) )).
 directive(table(Indicators), Model, _) :-
-    forall(indicated(Indicators, Head), add_setting(Model, tabled(Head))).
+    catch(forall(indicated(Indicators, Head), add_setting(Model, tabled(Head))),
+          error(type_error(predicate_indicator, Spec), Context),
+          (   compound(Spec)
+          ->  throw(error(hybrid(table_with_modes(Spec)), _))
+          ;   throw(error(type_error(predicate_indicator, Spec), Context))
+          )).
 directive(op(Priority, Type, Names), Model, _) :-
     forall(( is_list(Names) -> member(Name, Names) ; Name = Names ),
            ( must_be(atom, Name), op(Priority, Type, Model:Name) )).
@@ -173,8 +178,12 @@ load_spec(Model, At, Spec, Imports) :-
     ;   Spec = library(Name)
     ->  load_library(Model, At, Name, Imports)
     ;   model_path(Model, At, Spec, Path),
-        ignore(completed_path(Path, Found)),
-        ignore(Found = Path),
+        (   completed_path(Path, Found)
+        ->  true
+        ;   ( library_file(Spec, _) ; swi_library(Spec) )
+        ->  throw(error(hybrid(bare_library(Spec)), _))
+        ;   Found = Path
+        ),
         use_file(Model, At, Found, Imports)
     ).
 

@@ -26,6 +26,11 @@ syntax_cause(percentage, "a probability is written as a percentage",
              "% starts a comment; write a fraction, as in 0.5::a") :- !.
 syntax_cause(capital_name, "a predicate's name starts with a capital",
              "start it with a small letter, or put it in quotes") :- !.
+syntax_cause(comma_between_heads, "a comma stands between two heads",
+             "join alternatives with `;`, and end independent facts with a full stop") :- !.
+syntax_cause(word_operator, "Prolog has no such operator",
+             "it writes `,` for and, `;` for or, and `:-` for if") :- !.
+syntax_cause(last_comma, "nothing follows this comma", "") :- !.
 syntax_cause(double_comma, "nothing stands before this comma", "") :- !.
 syntax_cause(invisible_character, "there is an invisible character here", "delete it") :- !.
 syntax_cause(operator_clash, "two operators clash here", "add brackets") :- !.
@@ -40,6 +45,8 @@ syntax_cause(What, Cause, "") :-
 %   What may have been meant by a Head that cannot be one.
 head_hint(Head, "a variable starts with a capital; a predicate does not") :- var(Head), !.
 head_hint(Number:Head, "did you mean ~w::~w?"-[Number, term(Head)]) :- number(Number), !.
+head_hint(Number, "a probability comes first, as in 0.5::a") :- number(Number), !.
+head_hint((If -> Then), "a rule has its conclusion first: `~w :- ~w.`"-[term(Then), term(If)]) :- !.
 head_hint((First, _), Hint) :-
     !,
     (   integer(First)
