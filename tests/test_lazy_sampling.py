@@ -6,6 +6,7 @@ import statistics
 import pytest
 
 from hybrid import ImpossibleEvidenceError, LimitError, ModelError, NegativeCycleError, Program
+from hybrid.tasks.sampling import memory
 
 SIZE = 800
 GEOMETRIC = "0.5::s(_). n(N,N) :- s(N). n(N,K) :- \\+s(N), M is N+1, n(M,K)."
@@ -50,6 +51,51 @@ def test_an_infinite_grounding_is_sampled_lazily_and_repeatably():
     found = program.estimate("n(0,_)", {"s(0)": False}, n=SIZE, seed=1)
     assert [found[f"n(0,{k})"] for k in (1, 2, 3)] == pytest.approx([0.5, 0.25, 0.125], abs=0.06)
     assert program.sample(50, "n(0,_)", seed=2) == program.sample(50, "n(0,_)", seed=2)
+
+
+def estimated_lazily(text, n=1000):
+    """The endless query keeps the model from being grounded."""
+    program = Program(f"{GEOMETRIC} query(n(0,_)). {text}", max_rules=2000)
+    return program.estimate(n=n, seed=1)
+
+
+@pytest.mark.parametrize("nodes", [0, 30, memory.MOST_NODES])
+def test_remembered_worlds_keep_their_probabilities(nodes, monkeypatch):
+    monkeypatch.setattr(memory, "MOST_NODES", nodes)
+    text = (
+        "0.2::c(r); 0.5::c(g). 0.3::e(1,2). 0.6::e(2,1). 0.4::e(2,3). 0.5::e(1,3) :- \\+c(g). "
+        "p(X,Y) :- e(X,Y). p(X,Y) :- e(X,Z), p(Z,Y). seen :- p(1,3) ; c(r). evidence(seen). "
+        "query(p(_,_)). query(c(_))."
+    )
+    found = estimated_lazily(text, n=20_000 if nodes > 30 else 1000)
+    for atom, exact in {**Program(text).marginals(), "n(0,1)": 0.25}.items():
+        spread = math.sqrt(exact * (1 - exact) / found.samples)
+        assert found[atom] == pytest.approx(exact, abs=4 * spread), atom
+
+
+def test_rare_evidence_is_met_by_dropping_the_worlds_that_fail():
+    program = Program(
+        "0.5::b. 0.1::h(_) :- b. 0.12::h(_) :- \\+b. evidence(h(I)) :- between(1,8,I). "
+        "uniform(0,1)::x."
+    )
+    found = program.estimate(["b", "x"], n=SIZE, seed=1)
+    assert found["b"] == pytest.approx(1 / (1 + 1.2**8), abs=0.05)
+
+
+def test_evidence_that_fails_in_each_world_is_impossible():
+    with pytest.raises(ImpossibleEvidenceError, match="holds in no world"):
+        text = "0.33::a; 0.56::b; 0.11::c. d :- a; b; c. uniform(0,1)::x."
+        Program(text).sample(1, "x", {"d": False})
+
+
+def test_an_uncertain_body_of_a_declaration_only_selects_instances():
+    found = estimated_lazily("0.5::a. 0.5::b. c. evidence(b) :- a. query(b). query(c) :- a.", n=100)
+    assert (found["b"], found["c"]) == (1, 1)
+
+
+def test_a_declaration_may_read_a_value():
+    program = Program("constant(2)::x. p(_). query(p(X)) :- value(x,X).")
+    assert program.sample() == [{"p(2)": True}]
 
 
 def test_one_proof_ends_a_goal_that_has_endlessly_many():
@@ -100,6 +146,11 @@ def test_negation_in_a_recursion_is_settled_in_each_world():
 def test_mistakes_are_named(text, cause):
     with pytest.raises(ModelError, match=cause):
         Program(text).sample(1, "x")
+
+
+def test_a_negated_query_with_variables_is_refused():
+    with pytest.raises(ModelError, match="only the instances that hold"):
+        estimated_lazily("0.5::e(1). query(\\+e(_)).")
 
 
 def test_evidence_on_one_real_number_is_an_error():

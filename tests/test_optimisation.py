@@ -194,4 +194,10 @@ def test_a_search_that_is_too_hard_points_to_the_local_one(limit):
 
 def test_map_that_is_too_hard_points_to_the_local_search():
     with pytest.raises(LimitError, match="-s local"):
-        Program(workload("mesh", 12, 1), memory_limit=1 << 22).map()
+        Program(workload("mesh", 9, 1), memory_limit=1 << 20).map()
+
+
+@pytest.mark.parametrize("clause", ["utility(d,5) :- rain.", "0.3::utility(d,5)."])
+def test_an_uncertain_utility_counts_in_full_with_a_warning(clause):
+    with pytest.warns(HybridWarning, match="counts in every world"):
+        assert Program(f"0.3::rain. ?::d. {clause}").dt().utility == 5

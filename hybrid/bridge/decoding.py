@@ -34,7 +34,7 @@ def decode_grounding(
         for number, (first, weights, *_) in enumerate(found_choices)
         for pick in range(len(weights))
     }
-    choices = tuple(_choice(weights) for _, weights, *_ in found_choices)
+    choices = tuple(decode_choice(weights) for _, weights, *_ in found_choices)
     return Grounding(
         GroundProgram(tuple(rules), outcomes, choices),
         origins=tuple(
@@ -72,7 +72,7 @@ def _labels(weights: Sequence[Any]) -> tuple[Any, ...]:
     return tuple(decode(weight[0]) if type(weight) is list else None for weight in weights)
 
 
-def _choice(weights: Sequence[Any]) -> Choice:
+def decode_choice(weights: Sequence[Any]) -> Choice:
     if len(weights) == 1 and type(weights[0]) is float:
         return (weights[0], 1.0 - weights[0])
     fixed = [weight for weight in weights if type(weight) is float]

@@ -48,12 +48,10 @@ class Listing:
     def _samples(self, batch: Batch, phrases: NDArray[np.object_]) -> list[str]:
         gap = " " if self.oneline else "\n"
         columns = np.arange(len(batch.atoms))
-        if batch.values or batch.log_probabilities is not None or not 0 < len(columns) <= 12:
-            kinds, states = None, batch.states
-        else:  # few atoms have few patterns, and each is written once
-            codes = batch.states @ 3**columns
-            _, firsts, kinds = np.unique(codes, return_index=True, return_inverse=True)
-            states = batch.states[firsts]
+        kinds, states = None, batch.states
+        if len(columns) and not batch.values and batch.log_probabilities is None:
+            _, firsts, kinds = np.unique(_codes(states), return_index=True, return_inverse=True)
+            states = states[firsts]  # equal samples are written once
         rows = phrases[columns, states].tolist()
         for row, values in batch.values.items():
             for column, value in values.items():
@@ -81,6 +79,14 @@ class Listing:
 
     def _name(self, atom: Root) -> str:
         return _first_argument(atom.text) if self.strip_tag else atom.text
+
+
+def _codes(states: NDArray[np.uint8]) -> NDArray[Any]:
+    """A value for each row, which equal rows share."""
+    width = states.shape[1]
+    if 3**width < 2**63:
+        return np.asarray(states @ 3 ** np.arange(width))
+    return np.ascontiguousarray(states).view(f"V{width}").ravel()
 
 
 def _literals(atom: Root, name: str) -> tuple[str, str]:

@@ -1,5 +1,5 @@
 """Random worlds, and estimates from them.
 
 `stream` gives the batches of a question. It takes them from `sampler`, which draws many worlds at
-once over a ground program, or from the meta-interpreter, which draws one at a time.
+once over a ground program, or from `memory`, which has the meta-interpreter draw each new world.
 """

@@ -1,7 +1,7 @@
 """The batches of samples that answer a question."""
 
 import math
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -11,19 +11,19 @@ from numbers import Integral, Real
 import numpy as np
 
 from hybrid import job
-from hybrid.bridge.sampling import LazySample
+from hybrid.bridge.sampling import Interpreter, LazySample
 from hybrid.errors import InputError
 from hybrid.ground.grounding import Grounding
 from hybrid.parallel import Workers
 from hybrid.tasks.sampling.batches import ABSENT, Batch
+from hybrid.tasks.sampling.bits import MAX_BATCH, USUAL_CELLS
+from hybrid.tasks.sampling.memory import Memory
 from hybrid.tasks.sampling.sampler import Chunk, Sampler, heads
 
 FIRST_BATCH = 64
 LAZY_BATCH = 256
 
 type Batches = Generator[Batch]
-type LazyDraw = Callable[[int, int, bool], Sequence[LazySample]]
-"""Takes a seed, the most samples to give, and whether some have been found before."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,9 @@ class Settings:
         return (root.spawn(1)[0] for _ in count())
 
 
-def batches(source: Grounding | LazyDraw, settings: Settings, *, weighted: bool = False) -> Batches:
+def batches(
+    source: Grounding | Interpreter, settings: Settings, *, weighted: bool = False
+) -> Batches:
     """The wanted number of samples. They have no weights, unless they may be `weighted`."""
     if isinstance(source, Grounding):
         endless = _from_ground_program(source, settings)
@@ -97,16 +99,21 @@ def _from_ground_program(grounding: Grounding, settings: Settings) -> Batches:
             yield Batch(atoms, texts, *table)
 
 
-def _from_interpreter(draw: LazyDraw, settings: Settings) -> Batches:
+def _from_interpreter(interpreter: Interpreter, settings: Settings) -> Batches:
     job.report("sampling lazily, one world at a time")
     if settings.jobs != 1 or settings.executor:
         job.warn("this model is sampled by the interpreter, which uses one core")
-    done = 0
-    for seed in settings.seeds():
-        wanted = min(LAZY_BATCH, settings.count - done) if settings.count else LAZY_BATCH
-        samples = draw(int(seed.generate_state(1, np.uint64)[0]) >> 1, wanted, done > 0)
-        done += len(samples)
-        yield _tabulated(samples, settings.scored)
+    memory, rng = Memory(interpreter), np.random.default_rng(next(settings.seeds()))
+    left, most, failures = settings.count or math.inf, FIRST_BATCH, 0
+    while True:
+        tries = int(min(most, left + failures))  # a try is dear, so a few samples take few
+        samples, rows = memory.draw(runs := min(LAZY_BATCH, tries), tries, rng)
+        failures += max(0, runs - len(rows))
+        if samples:
+            table = _tabulated(samples, settings.scored)
+            left -= len(rows)
+            most = min(4 * most, MAX_BATCH, max(LAZY_BATCH, USUAL_CELLS // (1 + len(table.atoms))))
+            yield table.take(rows)
 
 
 def _tabulated(samples: Sequence[LazySample], scored: bool) -> Batch:

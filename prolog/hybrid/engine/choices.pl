@@ -100,7 +100,7 @@ must_be_bound(_, Module, Id, Instance, [Head|_], At) :-
 new_choice(Key, Id, Labels, Heads, At, First) :-
     weights(Labels, Heads, At, Weights),
     (   run_option(draw(Draw))
-    ->  call(Draw, Weights, Heads, At, Pick),
+    ->  call(Draw, Key, Weights, Heads, At, Pick),
         First = drawn(Pick)
     ;   length(Labels, Count),
         next_in_run(atoms, Count, First),

@@ -1,12 +1,14 @@
-:- module(hybrid_decisions, [declare_decisions/1]).
+:- module(hybrid_decisions, [declare_decisions/1, warn_of_uncertain_utilities/1]).
 :- use_module(library(lists), [member/2, nth1/3]).
+:- use_module('../messages', [warn/1]).
 :- use_module('../program/clauses').
 :- use_module('../program/rewrite').
 :- use_module('../program/store').
+:- use_module(explanations).
 :- use_module(interpreter).
 :- use_module(routes).
 
-/** <module> decision/1, the other way to write `?::`
+/** <module> The declarations of a decision problem
 
 `decision(d(X)) :- Body` stands for `?::d(X) :- Body`, but only when decisions are asked for and
 no clause defines that head. So any other model is free to use the name.
@@ -50,3 +52,28 @@ add_decision(Module, At, Number, Head, Body) :-
         add_cores(Cores, Module, At)
     ;   assertz(Module:Clause)
     ).
+
+%!  warn_of_uncertain_utilities(+Module) is det.
+%   A utility counts in every world, whatever its body says, and that is seldom what was meant.
+warn_of_uncertain_utilities(Module) :-
+    findall(At, uncertain_utility(Module, At), Found),
+    (   Found = [First|_]
+    ->  warn(error(hybrid(uncertain_utility), hybrid_at(First, clause)))
+    ;   true
+    ).
+
+uncertain_utility(Module, At) :-
+    definition(Module, utility(_, _), Home, _),
+    clause_source(Home, utility(_, _), At, Body, Clauses),
+    call(Clauses),
+    Body \== true,
+    (   Body = '$chance'(_, _)
+    ->  true
+    ;   answers(Body, Home, At, Answers),
+        \+ forall(member(_-Literal, Answers), add_literal(Literal, [], []))
+    ).
+
+:- multifile hybrid_messages:fault/4.
+hybrid_messages:fault(uncertain_utility, 'ModelError',
+    "this utility has an uncertain condition, but it counts in every world",
+    "a body only selects instances; put the condition in the goal, as in `utility((a, b), 5).`").

@@ -1,10 +1,11 @@
 :- module(hybrid_draws,
-          [ draw/4,                     % +Weights, +Heads, +At, -Pick
+          [ draw/6,                     % +Given, +Key, +Weights, +Heads, +At, -Pick
             drawn/2,                    % ?Heads, ?Probability
+            forks/3,                    % +Most, -Forks, -IsWhole
             drawn_value/2,              % +Head, -Value
             value/4                     % +Goal, -Value, +Module, +At
           ]).
-:- use_module(library(lists), [member/2]).
+:- use_module(library(lists), [member/2, nth0/3]).
 :- use_module(distributions).
 :- use_module(explanations).
 :- use_module(interpreter).
@@ -21,22 +22,27 @@ hybrid_catalogue:provided(value(Goal, Value), Model, At,
 hybrid_catalogue:provided(sample(Goal, Value), Model, At,
                           hybrid_draws:value(Goal, Value, Model, At), []).
 
-%!  draw(+Weights, +Heads, +At, -Pick) is det.
-%   The closure for the option draw/1 of grounding/3. What it draws is noted in the run.
-draw([open(Label)], [Head], At, 0) :-
+%!  draw(+Given, +Key, +Weights, +Heads, +At, -Pick) is det.
+%   The closure for the option draw/1 of grounding/3. What it draws is noted in the run. Given has
+%   [Name, Pick] for the choices that are settled beforehand; forks/3 tells their names.
+draw(_, _, [open(Label)], [Head], At, 0) :-
     !,
     random_value(Label, Head, At, Value),
     (   drawn_value(Head, _)
     ->  throw(error(hybrid(two_values(Head)), hybrid_at(At, clause)))
     ;   note(value(Head, Value)),
-        note_draw([Head], 0.0)
+        note_draw([Head], 0.0, value)
     ).
-draw(Weights, Heads, At, Pick) :-
+draw(Given, Key, Weights, Heads, At, Pick) :-
+    variant_sha1(Key-Weights, Name),
     (   memberchk(open(Label), Weights)
     ->  throw(error(hybrid(distribution_among_heads(Label)), hybrid_at(At, clause)))
+    ;   memberchk([Name, Pick], Given)
+    ->  ( nth0(Pick, Weights, Probability) -> true ; pick(Weights, 2, 0.0, 0, _, Probability) ),
+        note_draw(Heads, Probability, given)
     ;   Point is random_float,
         pick(Weights, Point, 0.0, 0, Pick, Probability),
-        note_draw(Heads, Probability)
+        note_draw(Heads, Probability, [Name, Pick, Weights])
     ).
 
 pick([], _, Sum, Pick, Pick, Rest) :-
@@ -50,14 +56,32 @@ pick([Weight|Weights], Point, Sum0, Index, Pick, Probability) :-
         pick(Weights, Point, Sum, Next, Pick, Probability)
     ).
 
-note_draw(Heads, Probability) :-
+note_draw(Heads, Probability, How) :-
     next_in_run(steps, 1, Number),
-    note(drew(Number, Heads, Probability)).
+    note(drew(Number, Heads, Probability, How)).
 
 %!  drawn(?Heads, ?Probability) is nondet.
 %   This run drew a choice among Heads. Probability is its outcome's, and 0.0 for a value.
 drawn(Heads, Probability) :-
-    noted(drew(_, Heads, Probability)).
+    noted(drew(_, Heads, Probability, _)).
+
+%!  forks(+Most, -Forks, -IsWhole) is det.
+%   Forks has [Name, Pick, Weights] for at Most so many choices that this run drew before any
+%   value, in order. IsWhole is `true` if it drew nothing else.
+forks(Most, Forks, IsWhole) :-
+    findall(Number-How, ( noted(drew(Number, _, _, How)), How \== given ), Found),
+    keysort(Found, Draws),
+    first_forks(Draws, Most, Forks, IsWhole).
+
+first_forks([], _, [], true).
+first_forks([_-How|Draws], Most, Forks, IsWhole) :-
+    (   How \== value, Most > 0
+    ->  Forks = [How|More],
+        Left is Most-1,
+        first_forks(Draws, Left, More, IsWhole)
+    ;   Forks = [],
+        IsWhole = false
+    ).
 
 %!  drawn_value(+Head, -Value) is semidet.
 drawn_value(Head, Value) :-

@@ -49,7 +49,7 @@ default_options([max_rules(10_000_000), semantics(instance), names(false), open(
 %     - names(Bool): whether ground_program/1 names the atoms and the heads of choices;
 %     - open(Kinds): which labels that are not numbers are accepted, out of `decision`,
 %       `learnable` and `distribution`;
-%     - draw(Closure): settle each choice at once, by Closure(+Weights, +Heads, +At, -Pick).
+%     - draw(Closure): settle each choice at once, by Closure(+Key, +Weights, +Heads, +At, -Pick).
 grounding(Module, Given, Goal) :-
     default_options(Defaults),
     findall(Option, ( member(Option, Defaults), functor(Option, Name, 1), functor(Any, Name, 1),
@@ -99,7 +99,11 @@ start(Model) :-
 %   stands for what Module itself declares. Utilities is `declared` or `none`. Terms are the
 %   answers to the queries, and Data is all that hybrid/bridge/decoding.py needs.
 ground_question(Module, Queries, Evidence, Utilities, Terms, [Program, Asked, Observed, Valued]) :-
-    ( Utilities == declared -> declare_decisions(Module) ; true ),
+    (   Utilities == declared
+    ->  declare_decisions(Module),
+        warn_of_uncertain_utilities(Module)
+    ;   true
+    ),
     findall(Root, ( member(Seen, Evidence), evidence(Seen, Module, Roots), member(Root, Roots) ),
             EvidenceRoots),
     findall(Root, ( member(Query, Queries), query(Query, Module, Roots), member(Root, Roots) ),
@@ -111,9 +115,11 @@ ground_question(Module, Queries, Evidence, Utilities, Terms, [Program, Asked, Ob
     ground_program(Program).
 
 %!  query(+Query, +Module, -Roots) is nondet.
-%   Query is `declared` or goal(Goal).
+%   Query is `declared`, declared(Goal, At) for one such query, or goal(Goal).
 query(declared, Module, Roots) :-
     declared(Module, query(Goal), At),
+    literal_roots(Goal, Module, At, Roots).
+query(declared(Goal, At), Module, Roots) :-
     literal_roots(Goal, Module, At, Roots).
 query(goal(Goal), Module, Roots) :-
     query_roots(Goal, Module, 0, Roots).

@@ -7,12 +7,12 @@
             prob_bounds/5,              % :Goal, :Evidence, -Low, -High, +Options
             sampled_value/2             % :Goal, -Value
           ]).
-:- use_module(library(lists), [append/3, member/2]).
+:- use_module(library(lists), [member/2]).
 :- autoload(library(apply), [maplist/2, maplist/3]).
 :- autoload(library(lists), [clumped/2]).
 :- autoload(library(option), [option/2, option/3]).
 :- autoload(library(pairs), [pairs_keys_values/3]).
-:- autoload('../engine/sampler', [lazy_samples/5, sampling_plan/3]).
+:- autoload('../engine/sampler', [lazy_samples/4, sampling_plan/3]).
 :- use_module('../engine/draws').
 :- use_module('../engine/run').
 :- use_module('../python').
@@ -101,20 +101,10 @@ sampling(Module:Goals, Evidence, Count, Options, Plan, [Count, Seed, Jobs]) :-
     findall(goal(Goal), member(Goal, Goals), Queries),
     Question = question(Module, Own, Queries, Observations),
     with_iso_errors(( sampling_plan(Question, Count, Planned),
-                      (   Planned == lazy
-                      ->  all_lazily(Question, Seed, Count, false, Drawn), Plan = lazy(Drawn)
+                      (   Planned = lazy(Lazy)
+                      ->  lazy_samples(Lazy, Seed, Count, Drawn), Plan = lazy(Drawn)
                       ;   Plan = Planned
                       ) )).
-
-all_lazily(_, _, 0, _, []) :-
-    !.
-all_lazily(Question, Seed, Count, Patient, Samples) :-
-    BatchSeed is abs(Seed)<<40 + Count,
-    lazy_samples(Question, BatchSeed, Count, Patient, Some),
-    append(Some, More, Samples),
-    length(Some, Found),
-    Left is Count-Found,
-    all_lazily(Question, Seed, Left, true, More).
 
 %!  sampled_value(:Goal, -Value) is nondet.
 %   For the body of a clause, what value/2 is in a model: Goal, a fact such as `normal(0,1)::x`,
