@@ -8,8 +8,8 @@
 :- use_module(library(lists), [member/2]).
 :- use_module(builtins/allowed).
 :- use_module(builtins/catalogue).
-:- use_module(program/loader).
 :- use_module(program/modules, [indicated/2]).
+:- use_module(program/paths).
 :- use_module(program/store).
 :- use_module(python).
 

@@ -12,11 +12,6 @@ make sure that the predicate calls no term but those that its meta_predicate dec
 goals. put_attr/3, print_message/2, write_term/2 and format/2 all do.
 */
 
-:- multifile hybrid_loader:swi_library/1.
-
-hybrid_loader:swi_library(Name) :-
-    allowed_library(Name, _).
-
 %!  allowed(+Head, +Model, -Module, -Traits) is semidet.
 allowed(Head, Model, Module, Traits) :-
     functor(Head, Name, Arity),

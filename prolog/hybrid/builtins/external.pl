@@ -1,6 +1,7 @@
 :- module(hybrid_external, []).
 :- autoload(library(lists), [append/3, member/2]).
 :- use_module('../program/loader').
+:- use_module('../program/paths').
 :- use_module('../program/store').
 :- use_module('../python').
 :- use_module('../syntax/operators').

@@ -1,6 +1,7 @@
 :- module(hybrid_rewriting, []).
 :- use_module(library(lists), [append/3, member/2, nth1/3]).
 :- use_module('../program/loader').
+:- use_module('../program/paths').
 :- use_module('../program/store').
 :- use_module('../syntax/reader').
 :- use_module('../syntax/sources').

@@ -5,16 +5,16 @@
             load_spec/3,                % +Model, +At, +Spec
             add_library/2,              % +Model, +Name
             first_load/2,               % +Model, +Path
-            add_default_queries/2,      % +Model, +Paths
-            model_path/4,               % +Model, +At, +Name, -Path
-            library_file/2              % ?Name, -Path
+            add_default_queries/2       % +Model, +Paths
           ]).
 :- use_module(library(lists), [member/2]).
+:- use_module('../builtins/allowed').
 :- use_module('../python').
 :- use_module('../syntax/reader').
 :- use_module('../syntax/sources').
 :- reexport(modules, [finish_loading/1]).
 :- use_module(modules).
+:- use_module(paths).
 :- use_module(rewrite).
 :- use_module(store).
 
@@ -24,15 +24,10 @@ A model is read as data and never consulted. Directives that shape the program a
 once; any other is kept as a setting start(At, Goal), and runs at the start of each grounding.
 */
 
-:- multifile
-    directive/3,                        % +Directive, +Model, +At
-    swi_library/1.                      % ?Name
+:- multifile directive/3.
 
 %!  directive(+Directive, +Model, +At) is semidet.
 %   Hook: obey Directive while loading, or fail if it is an ordinary goal.
-
-%!  swi_library(?Name) is nondet.
-%   Hook: a model may load library(Name) of SWI-Prolog.
 
 %!  load_file(+Model, +Path) is det.
 %   A file that is loaded already is skipped.
@@ -180,18 +175,12 @@ load_spec(Model, At, Spec, Imports) :-
     ;   model_path(Model, At, Spec, Path),
         (   completed_path(Path, Found)
         ->  true
-        ;   ( library_file(Spec, _) ; swi_library(Spec) )
+        ;   ( library_file(Spec, _) ; allowed_library(Spec, _) )
         ->  throw(error(hybrid(bare_library(Spec)), _))
         ;   Found = Path
         ),
         use_file(Model, At, Found, Imports)
     ).
-
-completed_path(Path, Found) :-
-    member(Extension, ['', '.pl', '.py']),
-    atom_concat(Path, Extension, Found),
-    exists_file(Found),
-    !.
 
 use_file(Model, At, Path, Imports) :-
     (   directive('$load'(Path), Model, At)
@@ -200,18 +189,6 @@ use_file(Model, At, Path, Imports) :-
         ( At == 0 -> Role = main ; Role = used(Source) ),
         load_file(Model, Path, Role),
         note_imports(Model, Source, Imports)
-    ).
-
-%!  model_path(+Model, +At, +Name, -Path) is det.
-%   Path is where the file is that the clause at At calls Name.
-model_path(Model, At, Name, Path) :-
-    format(atom(Relative), '~w', [Name]),
-    (   \+ is_absolute_file_name(Relative),
-        source_at(At, _, Source, _, _),
-        setting(Model, directory(Source, Directory)),
-        Directory \== '.'
-    ->  atomic_list_concat([Directory, Relative], /, Path)
-    ;   Path = Relative
     ).
 
 %!  add_library(+Model, +Name) is det.
@@ -247,7 +224,7 @@ open_library(Model, Name) :-
         load_text(Model, Title, '.', Text, used(library(Name)))
     ;   memberchk(Name, [yall, tabling, apply_macros, builtin])     % part of the language
     ->  true
-    ;   swi_library(Name)
+    ;   allowed_library(Name, _)
     ->  import_operators(Model, Name)
     ;   \+ exists_source(library(Name))
     ->  throw(error(hybrid(unknown_library(library(Name))), _))
@@ -274,14 +251,3 @@ add_default_queries(Model, Paths) :-
              source_at(At, _, Path, _, _),
              memberchk(Path, Paths) ),
            add_clause(Model, query(Goal), At)).
-
-%!  library_file(?Name, -Path) is nondet.
-%   Path is one of our own libraries, which are written as models.
-library_file(Name, Path) :-
-    module_property(hybrid_loader, file(Here)),
-    file_directory_name(Here, Directory),
-    atom_concat(Directory, '/../library', Libraries),
-    directory_files(Libraries, Files),
-    member(File, Files),
-    file_name_extension(Name, pl, File),
-    atomic_list_concat([Libraries, File], /, Path).
