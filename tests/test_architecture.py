@@ -15,7 +15,7 @@ LAYERS = [
     ["parallel"],
     ["processes"],
     ["bridge", "engines"],
-    ["ground"],
+    ["ground", "tables"],
     ["files", "job", "terms"],
     ["errors"],
 ]

@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import cached_property
 
 from hybrid.errors import InputError
-from hybrid.formats.tables import Table
+from hybrid.tables import Table
 
 type Value = str | int | float
 

@@ -9,8 +9,8 @@ from typing import Any
 from hybrid.bridge.values import decode
 from hybrid.errors import InputError
 from hybrid.formats.cells import Cells
-from hybrid.formats.tables import Table, looks_numeric, read_table
 from hybrid.job import checkpoint, warn
+from hybrid.tables import Table, looks_numeric, read_table
 from hybrid.terms import Term
 
 type Facts = tuple[str, int, str, "Batches"]

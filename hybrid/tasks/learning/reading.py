@@ -85,7 +85,7 @@ def _from_file(module: str, path: str, goals: _Goals) -> Collection:
     text = read_text(path)
     if not path.lower().endswith(_TABLE_SUFFIXES) and _CLAUSES.search(text):
         return EvidenceFile(module, path, text, goals).collection()
-    from hybrid.formats.tables import parse_table
+    from hybrid.tables import parse_table
 
     table = parse_table(text, path)
 
