@@ -62,7 +62,7 @@ class Workshop:
         self._arrange = arrange
         self._planner = Planner(problem)
         self._size = problem.program.size
-        self._attempts = _attempts(self._planner, self._size, allowance)
+        self._attempts = _attempts(problem, self._planner, allowance)
         self._attempt = next(self._attempts)
         self._builder: Builder[Any] | None = None
         self._lock = threading.Lock()
@@ -123,7 +123,8 @@ class Workshop:
         return OxiddManager(len(layout.variables), attempt.budget, attempt.cache)
 
 
-def _attempts(planner: Planner, size: int, allowance: Allowance) -> Iterator[_Attempt]:
+def _attempts(problem: Problem, planner: Planner, allowance: Allowance) -> Iterator[_Attempt]:
+    size = problem.program.size
     modest = 50_000 + 20 * size
     most, if_wide, wary = allowance
     budget = min(modest, most or modest)
@@ -136,7 +137,7 @@ def _attempts(planner: Planner, size: int, allowance: Allowance) -> Iterator[_At
         sizes.append(f"width {best.width}")
     if best.width > (WIDE_CYCLE if best.is_cyclic else WIDE):
         most = min(most or 2 * modest, 2 * modest) if wary else most or if_wide
-    elif most and best.is_cyclic and most < 4**best.width // 8:
+    elif most and best.is_cyclic and most < 4**best.width // 8 * (1 + len(problem.observed)):
         return  # eliminating a cycle makes about four times the nodes for each atom of width
     if best.log_size > FEASIBLE and len(orders) > 1 and not wary:
         # Widths overlook determinism, so an order that looks hopeless may still be good.
