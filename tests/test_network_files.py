@@ -71,6 +71,32 @@ def test_the_order_of_xdsl_rows_is_that_of_their_writer(app, expected, model_fil
     )
 
 
+JAVA_BAYES = """network "Loans" { property "a; b"; }
+variable "poor" { type discrete[2] { "yes" "no" }; }
+variable default { type discrete[2] { "yes" table }; }
+probability ( "default" "poor" ) { table 1 0 0 1; }
+probability ( "poor" ) { table 0.25 0.75; }
+"""
+HUGIN_CLASS = """class Loans { inputs = (); node_size = (80 40);
+node poor { states = ("yes" "no"); }  node default { states = ("yes" "no"); }
+potential (poor) { data = (0.25 0.75); }  potential (default | poor) { data = ((1 0) (0 1)); }
+} % Loans
+"""
+DETERMINISTIC = """<smile><nodes>
+<cpt id="poor"><state id="yes"/><state id="no"/><probabilities>.25 .75</probabilities></cpt>
+<deterministic id="default"><state id="no"/><state id="yes"/><parents>poor</parents>
+<resultingstates>yes no</resultingstates></deterministic></nodes><extensions><genie>
+<node id="poor"><name>Twin</name></node><node id="default"><name>Twin</name></node>
+</genie></extensions></smile>"""
+
+
+@pytest.mark.parametrize(
+    ("text", "name"), [(JAVA_BAYES, "a.bif"), (HUGIN_CLASS, "a.net"), (DETERMINISTIC, "a.xdsl")]
+)
+def test_the_dialects_of_the_formats_own_programs(text, name, model_file):
+    assert Program.from_file(model_file(text, name)).probability("default(yes)") == 0.25
+
+
 @pytest.mark.parametrize(("format", "name"), [("hugin", "a.net"), ("xdsl", "a.xdsl")])
 def test_our_own_networks_come_back(format, name, model_file):
     program = Program("0.3::a. 0.2::b(1); 0.5::b(2). 0.9::c :- a, \\+b(1). 0.1::c :- b(2).")
@@ -95,6 +121,10 @@ def test_only_a_network_that_is_the_model_proposes_queries(model_file):
         (BIF.replace("(7) 1e-60, 1;", ""), "a.bif", "row of WET for sky(7) is missing"),
         (BIF.replace("| Sky", "| Ski"), "a.bif", "a.bif:5"),
         (XDSL[:150], "a.xdsl", "cannot read"),
+        (XDSL.replace("0.333", "0,333"), "a.xdsl", "WET has 0,333 among its probabilities"),
+        (XDSL.replace("0.333", ""), "a.xdsl", "a.xdsl:5"),
+        (XDSL.replace(">Sky<", ">Ski<"), "a.xdsl", "the parent Ski, which is not defined"),
+        (XDSL.replace(">Sky<", ">WET<"), "a.xdsl", "WET is its own ancestor"),
         (XDSL.replace("cpt", "noisymax"), "a.xdsl", "noisymax"),
         ("", "a.net", "cannot read"),
     ],

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from hybrid.errors import InputError, InstallationError, ParseError, Position
+from hybrid.errors import InstallationError, ParseError
+from hybrid.formats.network_source import unreadable
 from hybrid.ground.bayes import Network, Node
 
 
@@ -22,14 +23,11 @@ def to_pyagrum(network: Network) -> Any:
 
 
 def read_nodes(text: str, path: str) -> list[Node]:
-    """The nodes of a .net, .bif or .xdsl file, in its order; parents may come later."""
+    """The nodes of a .net or .bif file, in its order; parents may come later."""
     gum = _pyagrum(f"reading {path}")
     kind = path.rpartition(".")[2].upper()
     stand_ins = _StandIns()
-    if kind == "XDSL":
-        plain = _plain_xdsl(text, path)
-    else:
-        plain = stand_ins.hugin(text) if kind == "NET" else stand_ins.bif(text)
+    plain = stand_ins.hugin(text) if kind == "NET" else stand_ins.bif(text)
     found = gum.BayesNet()
     with tempfile.TemporaryDirectory() as directory:
         copy = Path(directory, "network")
@@ -43,11 +41,9 @@ def read_nodes(text: str, path: str) -> list[Node]:
     names = [found.variable(number).name() for number in sorted(found.nodes())]
     places = {name: place for place, name in enumerate(names)}
     nodes = []
-    # In XDSL the last parent varies fastest, but pyAgrum writes and reads the opposite.
-    is_misread = kind == "XDSL" and not re.search(r"<genie\b[^>]*aGrUM", text)
     for name in names:
         states, table = found.variable(name).labels(), found.cpt(name)
-        parents = table.names[1:] if is_misread else table.names[:0:-1]
+        parents = table.names[:0:-1]  # its first parent varies fastest
         nodes.append(
             Node(
                 stand_ins.restored(name),
@@ -72,8 +68,8 @@ def _pyagrum(purpose: str) -> Any:
 
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
-_BIF_WORDS = "network|variable|probability|type|discrete|table|default"
-_OTHER_XDSL_NODES = "deterministic|noisymax|noisyadder|decision|utility|mau|equation|dynamic"
+_HUGIN_CLASS = re.compile(r"(?P<heading>\s*class\s.*?)(?P<nodes>\bnode\s.*)\}\s*", re.DOTALL)
+_BIF_WORDS = "variable|probability|type|discrete|table|default"
 
 
 class _StandIns:
@@ -93,6 +89,8 @@ class _StandIns:
             return f'"{self._word(found[1][1:-1])}"{_line_ends(found[0])}' if found[1] else ""
 
         plain = re.sub(rf"({_STRING})|%.*|\bdiscrete(?= +node\b)", token, text)
+        if whole := _HUGIN_CLASS.fullmatch(plain):
+            plain = f"net {{}}{_line_ends(whole['heading'])}{whole['nodes']}"
         return re.sub(r"\bdata\s*=[^;]*", lambda found: self._serials(found[0]), plain)
 
     def bif(self, text: str) -> str:
@@ -103,15 +101,19 @@ class _StandIns:
                 return self._serials(found[0])
             return self._word(found["name"].strip('"')) if found["name"] else found[0]
 
-        return re.sub(
+        plain = re.sub(
             rf"""(?P<idle>//.*|/\*[\s\S]*?\*/|\bproperty\s(?:{_STRING}|[^;"])*;)
             |(?P<row>(?:\btable|\bdefault|\))[-+\s,\d.eE]+;)
-            |\b(?:{_BIF_WORDS})(?=[\s(\[])|\[\s*\d+\s*\]
+            |\b(?:{_BIF_WORDS})(?=[\s(\[])(?!\s*[,|){{}}])|\bnetwork(?=\s+[^\s,|){{}}]|\s*\{{\s*\}})
+            |\[\s*\d+\s*\]
             |(?P<name>{_STRING}|[^\s,;(){{}}|]+)""",
             token,
             text,
             flags=re.VERBOSE,
         )
+        # JavaBayes, whose format this is, writes no bar after the child and no commas.
+        plain = re.sub(r"(\bprobability\s*\(\s*word_\d+_)(?=\s+word_)", r"\1|", plain)
+        return re.sub(r"(word_\d+_)(?=\s+word_)", r"\1,", plain)
 
     def _word(self, text: str) -> str:
         word = self._words.setdefault(text, f"word_{len(self._words)}_")
@@ -129,8 +131,6 @@ class _StandIns:
         return re.sub(r"word_\d+_", lambda found: self._texts.get(found[0], found[0]), text)
 
     def chances(self, rows: Sequence[Sequence[float]]) -> Sequence[Sequence[float]]:
-        if len(self._numbers) == 1:
-            return rows
         return [[self._numbers[int(serial)] for serial in row] for row in rows]
 
 
@@ -138,31 +138,7 @@ def _line_ends(text: str) -> str:
     return "\n" * text.count("\n")
 
 
-def _plain_xdsl(text: str, path: str) -> str:
-    """pyAgrum would skip the nodes that it does not know, and it insists on extensions."""
-    if other := re.search(rf"<({_OTHER_XDSL_NODES})\b", text):
-        raise InputError(
-            f"{path} has a node of the type {other[1]}, and only cpt nodes can be read",
-            [_position(text, path, text.count("\n", 0, other.start()) + 1)],
-            "in GeNIe, change its type to a general chance node",
-        )
-    if "<extensions" not in text:
-        text = text.replace("</smile>", "<extensions><genie/></extensions></smile>")
-    return re.sub(r"^\s*<\?xml.*?\?>", '<?xml version="1.0" encoding="UTF-8"?>', text)
-
-
 def _parse_error(complaint: str, text: str, path: str) -> ParseError:
     if first := re.search(r":(\d+): *\d* *: (?:error|warning) : (?:Warning : )?(.*)", complaint):
-        line, cause = first.groups()
-    elif first := re.search(r"Description: (.*)[\s\S]*Line: (\d+)", complaint):
-        cause, line = first.groups()
-    else:
-        line, cause = "0", re.sub(r"\[pyAgrum\] *| *<ticpp.*", "", complaint.splitlines()[0])
-    places = [_position(text, path, int(line))] if int(line) else []
-    return ParseError(f"cannot read {path} as a Bayesian network: {cause}", places)
-
-
-def _position(text: str, path: str, line: int) -> Position:
-    lines = text.split("\n")
-    shown = lines[min(line, len(lines)) - 1]
-    return Position(path, line, len(shown) - len(shown.lstrip()) + 1, shown, len(shown.strip()))
+        return unreadable(first[2], text, path, int(first[1]))
+    return unreadable(complaint.splitlines()[0].removeprefix("[pyAgrum] "), text, path)

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import product
 
 from hybrid.bridge.precompiled import quoted
-from hybrid.errors import InputError
+from hybrid.errors import InputError, ParseError, Position
 from hybrid.ground.bayes import Node, Row
 from hybrid.job import checkpoint
 
@@ -36,6 +36,13 @@ def network_source(nodes: Sequence[Node], path: str) -> Iterator[str]:
         for atom, column in zip(own, zip(*node.table, strict=True), strict=True):
             if not any(column):
                 yield f"0.0::{atom}.\n"
+
+
+def unreadable(cause: str, text: str, path: str, line: int = 0) -> ParseError:
+    """The error for a network's file. Line 0 is nowhere."""
+    shown = text.split("\n")[: line or 1][-1]
+    place = Position(path, line, len(shown) - len(shown.lstrip()) + 1, shown, len(shown.strip()))
+    return ParseError(f"cannot read {path} as a Bayesian network: {cause}", [place] * bool(line))
 
 
 def _heads(atoms: Collection[str], row: Row, place: str) -> str:

@@ -12,6 +12,8 @@ def read_model(path: PathLike) -> str:
     if name.lower().endswith(NETWORK_SUFFIXES):
         from hybrid.formats.agrum import read_nodes
         from hybrid.formats.network_source import network_source
+        from hybrid.formats.xdsl import read_xdsl
 
-        return "".join(network_source(read_nodes(text, name), name))
+        read = read_xdsl if name.lower().endswith(".xdsl") else read_nodes
+        return "".join(network_source(read(text, name), name))
     return text
