@@ -41,6 +41,12 @@ def test_equal_facts_and_parts_of_rules_get_names_of_their_own():
     assert Program("\n".join(found.program)).probability("q") == approx(found["q"].probability)
 
 
+def test_a_negated_head_has_a_readable_name():
+    found = Program("0.3::a. 0.6::q(1). 0.5::\\+q(1) :- a. query(q(1)).").explain()
+    assert "q(1) :- q(1)#1, \\+not_q(1)." in found.program
+    assert Program("\n".join(found.program)).probability("q(1)") == approx(0.51)
+
+
 def test_espresso_shortens_what_absorption_cannot():
     each = explained("0.5::a. 0.4::b. 0.1::c. q :- a, b. q :- a, \\+b. q :- \\+a, c.")
     assert each.minimal_proofs == ((("a",), 0.5), (("c",), approx(0.1)))
@@ -191,8 +197,9 @@ def test_command_line_text(hybrid_command):
     assert "raining:\t0.24" in output
 
 
-def test_command_line_json(hybrid_command):
-    done = hybrid_command("explain", LIKES, "--format", "json", "-n", "1", "-q", "l(mary,tom)")
+@pytest.mark.parametrize("flags", [["--format", "json"], ["--web"]])
+def test_command_line_json(flags, hybrid_command):
+    done = hybrid_command("explain", LIKES, *flags, "-n", "1", "-q", "l(mary,tom)")
     (each,) = json.loads(done.stdout)["explanations"]
     assert each["proofs"] == [{"goals": ["f(mary,tom)"], "probability": approx(0.5)}]
     assert each["remaining"] == approx(0.1)

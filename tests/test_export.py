@@ -293,3 +293,9 @@ def test_the_command_line(hybrid_command):
     assert [world["probability"] for world in table["worlds"]] == close([0.7, 0.24, 0.06])
     assert "0.8::raining :- cloudy.\n" in hybrid_command("ground", weather, "--compact").stdout
     assert "n0 -> n1" in hybrid_command("bn", weather, "--format", "dot").stdout
+
+
+@pytest.mark.parametrize("task", [Program.worlds, Program.bayesian_network])
+def test_an_atom_that_is_seen_both_ways_is_refused(task):
+    with pytest.raises(ImpossibleEvidenceError, match="cannot hold together"):
+        task(Program("0.3::a. evidence(a). evidence(a, false). query(a)."))

@@ -43,6 +43,10 @@ def test_zero_answers_are_an_option(say):
     assert "X = tom,\np: 0;" in say(f"option(show_zero, yes). {question}")
 
 
+def test_a_mistyped_observation_can_be_undone(say):
+    assert say("0.2::a. evidence(nosuch). undo. a.") == f"p: 0.2;\n{END}"
+
+
 def test_typed_clauses(say):
     say("0.2::a; 0.3::b. assert(sure). c :- a, sure. evidence(\\+b).")
     assert say("c.") == f"p: {0.2 / 0.7:.8g};\n{END}"

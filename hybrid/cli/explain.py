@@ -28,8 +28,10 @@ def app(
         typer.Option(help="For dot and svg: the SLD tree, the explanation graph or the BDD."),
     ] = "bdd",
     knowledge: KnowledgeOption = "auto",
+    web: Annotated[bool, typer.Option("--web", hidden=True)] = False,
 ) -> Output:
     """Print each query's proofs, the facts that matter to it, or why it fails."""
+    format = "json" if web else format
     if format in ("svg", "html") and run.is_one_of_several:
         raise InputError(f"--format {format} shows one model", hint="--combine reads files as one")
     program, say = run.program, run.options.terminal.say

@@ -4,7 +4,7 @@ from hybrid.ground.bayes import Network, network
 from hybrid.ground.grounding import Grounding
 from hybrid.ground.listing import Listing, listing
 from hybrid.job import stage
-from hybrid.tasks.compiling import naming_cycles
+from hybrid.tasks.compiling import naming_cycles, observations
 
 
 def relevant_clauses(grounding: Grounding, break_cycles: bool, keep_names: bool = False) -> Listing:
@@ -16,6 +16,7 @@ def relevant_clauses(grounding: Grounding, break_cycles: bool, keep_names: bool 
 
 
 def as_network(grounding: Grounding, keep_names: bool = False) -> Network:
+    observations(grounding, grounding.evidence)  # a node cannot be seen in both its states
     found = relevant_clauses(grounding, break_cycles=True, keep_names=keep_names)
     with stage("network") as sizes:
         built = network(found)

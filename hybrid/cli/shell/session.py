@@ -29,13 +29,13 @@ consult('file.pl').         load a file, or load it again; also [file].
 0.3::a.  b :- a.            add a clause; a plain fact is added with assert(fact).
 evidence(Goal).             add evidence
 listing.  listing(Name).    show the program
-reset.                      forget it
+undo.  reset.               forget the last typed clause, or everything
 option(show_zero, yes).     show answers with probability 0 too
 halt.                       leave, as Ctrl-D does. Ctrl-C stops a question, and Tab completes.
 """
 COMMANDS = [
     *["assert", "consult", "evidence", "explain", "halt", "help", "listing", "mpe", "option"],
-    *["query", "reset", "sample", "show_zero"],
+    *["query", "reset", "sample", "show_zero", "undo"],
 ]
 ANSWER_END = "-" * 15
 
@@ -84,6 +84,8 @@ class Session:
                 return HELP
             case "reset":
                 self._program = self._load([], [])
+            case "undo":
+                self._program = self._load(self._paths, self._typed[:-1])
             case "listing":
                 return "".join(f"{clause}\n" for clause in self._clauses())
             case Term("listing", (str(name) | Term("/", (str(name), int())),)):

@@ -28,6 +28,8 @@ from hybrid.tasks.explanation.paths import Conditions, Path
 FEW_WORLDS = 1 << 16
 """With no more worlds than this, a diagram is small under any order."""
 PROOF_CHOICES = 2_000
+QUICK_NODES = 12_000
+"""Setting up for more takes longer than building most diagrams of proofs."""
 NODES_PER_LITERAL = 5
 """Building takes about as long for a literal as for this many nodes."""
 
@@ -78,9 +80,12 @@ class Focus:
             dnf = tuple(map(tuple, conjunctions(self.program, proofs)))
             program = replace(self.program, rules=((), ((),), *[()] * (query - 2), dnf))
             alone = replace(self, program=program, query=query, evidence=(), proofs=proofs)
-            allowance = Allowance(50_000 + 20 * program.size)
+            order = alone._proof_order()
+            if NODES_PER_LITERAL * program.size < QUICK_NODES:
+                with suppress(LimitError):
+                    return alone._build(order, "auto", Allowance(QUICK_NODES))
             with suppress(LimitError) if count > 1 else nullcontext():
-                return alone._build(alone._proof_order(), "auto", allowance)
+                return alone._build(order, "auto", Allowance(50_000 + 20 * program.size))
             count //= 2
 
     def diagram_in_order(self, places: Mapping[int, int]) -> Diagram:

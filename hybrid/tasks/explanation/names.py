@@ -14,6 +14,7 @@ from hybrid.ground.program import TRUE, Atom, Literal, Outcome
 from hybrid.job import checkpoint
 
 _PLAIN = re.compile(r"""((?!\d)\w+|'(?:\\.|[^'\\])*')(\((?:(?!\)[,;] ).)*\))?""", re.DOTALL)
+_NEGATED_HEAD = re.compile(r"^'\\\\\+(\w+)'")
 
 
 def operand(text: str) -> str:
@@ -70,8 +71,8 @@ class Names:
                 users[atom].append(user)
             elif atom != TRUE and atom not in self.atoms:
                 checkpoint()
-                text = grounding.names.get(atom)
-                fresh = text is not None and text not in given
+                text = self._readable(grounding.names.get(atom, ""))
+                fresh = text not in given
                 name = operand(text) if text and fresh else self._numbered(text or owner)
                 self.atoms[atom] = name
                 given.add(text or name)
@@ -91,6 +92,11 @@ class Names:
                 plain = _PLAIN.fullmatch(head)
                 name = self._numbered(plain[1] if plain and is_shared else head)
             self.atoms[atom] = self.outcomes[choice][pick] = name
+
+    def _readable(self, text: str) -> str:
+        """The clauses for `\\+wet(X)` define a helper, which goes by `not_wet(X)`."""
+        plain = _NEGATED_HEAD.sub(r"not_\1", text)
+        return text if plain in self._taken else plain
 
     def _numbered(self, owner: str) -> str:
         while True:
