@@ -36,8 +36,8 @@ if TYPE_CHECKING:
     from hybrid.api.compiled import CompiledProgram
     from hybrid.api.learnt import Learnt
     from hybrid.api.program import Program
-    from hybrid.tasks.explanation.results import Explanations
-    from hybrid.tasks.export import BayesianNetwork
+    from hybrid.formats.explanation.results import Explanations
+    from hybrid.formats.export import BayesianNetwork
     from hybrid.tasks.intervals import Intervals
     from hybrid.tasks.marginals import Probabilities
     from hybrid.tasks.optimisation.results import Assignment, BestWorld, Strategy
@@ -81,11 +81,11 @@ __all__ = [
 # Each door loads only what it uses.
 _LAZY = {
     "Assignment": "hybrid.tasks.optimisation.results",
-    "BayesianNetwork": "hybrid.tasks.export",
+    "BayesianNetwork": "hybrid.formats.export",
     "BestWorld": "hybrid.tasks.optimisation.results",
     "CompiledProgram": "hybrid.api.compiled",
     "Estimates": "hybrid.tasks.sampling.estimates",
-    "Explanations": "hybrid.tasks.explanation.results",
+    "Explanations": "hybrid.formats.explanation.results",
     "Intervals": "hybrid.tasks.intervals",
     "Learnt": "hybrid.api.learnt",
     "Probabilities": "hybrid.tasks.marginals",

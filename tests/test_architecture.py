@@ -46,7 +46,9 @@ def test_python_imports_run_downwards():
 def test_each_library_has_one_home():
     homes = {"janus_swi": "bridge", "typer": "cli", "oxidd": "engines", "torch": "torch"}
     strays = {
-        (part, name) for part, name in python_imports() if homes.get(name.split(".")[0], part) != part
+        (part, name)
+        for part, name in python_imports()
+        if homes.get(name.split(".")[0], part) != part
     }
     assert strays == set()
 

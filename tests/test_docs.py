@@ -45,7 +45,9 @@ def run_prolog(text, _):
         return
     header = "" if "library(hybrid)" in text else ":- use_module(library(hybrid)).\n"
     Path("snippet.pl").write_text(header + text, "utf-8")
-    done = subprocess.run([*SWIPL, "-g", "halt", "snippet.pl"], input="", capture_output=True, text=True)
+    done = subprocess.run(
+        [*SWIPL, "-g", "halt", "snippet.pl"], input="", capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stderr
     assert "Goal (directive) failed" not in done.stderr
 

@@ -37,8 +37,8 @@ os._exit(0)  # rattler's threads can outlive the interpreter
 
 # Importing janus reads these from source, which takes a third of a small model's time.
 PRECOMPILE = """
-import janus_swi as janus
-janus.query_once("use_module(library(error)), findall(_F, source_file(_F), _Files), qcompile(_Files)")
+from janus_swi import query_once
+query_once("use_module(library(error)), findall(_F, source_file(_F), _Files), qcompile(_Files)")
 """
 
 

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -96,8 +97,8 @@ def evaluating_again(scratch: Path, seed: int) -> Iterator[Row]:
     evidence = {"asthma(p0)": True, "asthma(p4)": False}
     weights = {"stress(p1)": 0.7}
     calls = {
-        "evidence": (evidence, lambda: compiled.marginals(evidence)),
-        "weights": (weights, lambda: compiled.marginals(probabilities=weights)),
+        "evidence": (evidence, partial(compiled.marginals, evidence)),
+        "weights": (weights, partial(compiled.marginals, probabilities=weights)),
     }
     for argument, (changes, call) in calls.items():
         script = [str(peer_program("problog", "python")), "-c", PROBLOG_AGAIN]

@@ -45,7 +45,7 @@ class ProgramBase:
 
         `semantics` gives a coin to each ground "instance" of a clause, or to each "clause". A
         `trusted` program may call all of SWI-Prolog and load Python. `arguments` are what
-        cmd_args/1 gives, and `libraries` are loaded as if by use_module. `memory_limit` is in bytes.
+        cmd_args/1 gives, and `libraries` are loaded as by use_module. `memory_limit` is in bytes.
         """
         if not isinstance(text, str) or re.fullmatch(r"[^%(\n]*\.(pl|problog)", text):
             raise InputError(

@@ -21,7 +21,7 @@ def merge_variants(rules: list[Dnf], variants: Sequence[tuple[Atom, Atom]]) -> d
     def definition(atom: Atom) -> set[frozenset[int]]:
         if () in rules[atom]:
             return {frozenset()}
-        return {frozenset(map(renamed.get, body, body)) for body in rules[atom]}  # type: ignore[arg-type]
+        return {frozenset(map(renamed.get, body, body)) for body in rules[atom]}
 
     dependents = defaultdict(list)
     for atom, first in variants:

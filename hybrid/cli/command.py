@@ -69,7 +69,8 @@ class Options:
         list[str] | None, typer.Option("-a", "--arg", help="An argument for cmd_args/1.")
     ] = None
     libraries: Annotated[
-        list[str] | None, typer.Option("-L", "--library", help="A directory of libraries, or one to load.")
+        list[str] | None,
+        typer.Option("-L", "--library", help="A directory of libraries, or one to load."),
     ] = None
     trust: Annotated[
         bool, typer.Option("--trust", help="Let the model use the shell, files and Python.")
@@ -79,7 +80,9 @@ class Options:
     ] = MAX_RULES
     max_memory: Annotated[
         float | None,
-        typer.Option(min=0.1, metavar="GB", help="Memory limit. [default: half the machine's]"),
+        typer.Option(
+            min=0.1, max=1e6, metavar="GB", help="Memory limit. [default: half the machine's]"
+        ),
     ] = None
     version: Annotated[
         bool,
@@ -88,7 +91,7 @@ class Options:
 
     @cached_property
     def terminal(self) -> Terminal:
-        return Terminal(self.verbose > 0, self.max_memory and int(self.max_memory * 2**30) or None)
+        return Terminal(self.verbose > 0, int(self.max_memory * 2**30) if self.max_memory else None)
 
     def load(self, paths: Iterable[str]) -> "Program":
         from hybrid.api.program import Program

@@ -1,4 +1,4 @@
-"""What every task needs to get from a grounding to a compiled model, with errors in the user's words."""
+"""From a grounding to a compiled model, with errors in the user's words."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
