@@ -79,3 +79,13 @@ def test_ctrl_c_prints_the_best_bounds_so_far(model_file):
         ((low, high),) = json.loads(process.stdout.read())["bounds"].values()
     assert process.returncode == 0
     assert 0 < high - low < 1
+
+
+def test_ctrl_c_ends_endless_samples_cleanly_while_they_are_written(model_file):
+    command = [sys.executable, "-m", "hybrid", "sample", model_file("a. query(a)."), "-N", "0"]
+    with subprocess.Popen(command, stdout=-1, text=True) as process:
+        start = process.stdout.read(100_000)  # the next batch does not fit in the pipe
+        process.send_signal(signal.SIGINT)
+        output = start + process.stdout.read()
+    assert process.returncode == 0
+    assert output.endswith("-\na.\n")

@@ -1,7 +1,9 @@
 """`hybrid sample`: random worlds, or estimates from them."""
 
+import signal
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
@@ -74,11 +76,32 @@ def _in_time(run: Run, drawn: Iterator["Samples"], wanted: int | None) -> Iterat
     try:
         while samples := run.job(lambda: next(drawn, None)):
             done += len(samples)
-            yield from samples.batches
+            with nullcontext() if wanted else _holding_back_ctrl_c():
+                yield from samples.batches
     except (TimeLimitError, KeyboardInterrupt) as reason:
         if not done or (wanted and isinstance(reason, KeyboardInterrupt)):
             raise
         _say_if_short(run, done, wanted)
+
+
+@contextmanager
+def _holding_back_ctrl_c() -> Iterator[None]:
+    """It is how an endless run ends, so it must not spoil what is being written. A second does."""
+    held: list[int] = []
+
+    def hold(number: int, _: object) -> None:
+        if held:
+            raise KeyboardInterrupt
+        held.append(number)
+
+    usual = {number: signal.signal(number, hold) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        for number, handler in usual.items():
+            signal.signal(number, handler)
+    if held:
+        raise KeyboardInterrupt
 
 
 def _say_if_short(run: Run, done: int, wanted: int | None) -> None:
