@@ -100,7 +100,12 @@ def _serve(name: str, *arguments: Any) -> Any:
 
 
 def warn_of(explanation: tuple[str, str, list[Any], str]) -> None:
-    warn(str(explained(explanation)))
+    (warn if current_job.get() else print_warning)(str(explained(explanation)))
+
+
+def print_warning(message: str) -> None:
+    """Where Prolog is the host, warnings are its messages."""
+    _serve_anywhere("print_warning", message)
 
 
 def explained(explanation: tuple[str, str, list[Any], str]) -> HybridError:

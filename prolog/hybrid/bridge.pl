@@ -72,6 +72,8 @@ request(extend(Model, Sources), Warnings) :-
     transaction(request(load(Model, Sources), Warnings)).
 request(position(At), Positions) :-
     findall(Position, position(At, clause, Position), Positions).
+request(print_warning(Text), true) :-
+    print_message(warning, format('~w', [Text])).
 request(ground(Model, Settings, GivenQueries, GivenEvidence, Utilities), Data) :-
     value_term(Settings, Options),
     given_question(Model, GivenQueries, GivenEvidence, Queries, Evidence),

@@ -8,7 +8,7 @@
             sampled_value/2             % :Goal, -Value
           ]).
 :- use_module(library(lists), [member/2]).
-:- autoload(library(apply), [maplist/2, maplist/3]).
+:- autoload(library(apply), [maplist/3]).
 :- autoload(library(lists), [clumped/2]).
 :- autoload(library(option), [option/2, option/3]).
 :- autoload(library(pairs), [pairs_keys_values/3]).
@@ -128,8 +128,7 @@ prob_bounds(Module:Goal, Evidence, Low, High, Options) :-
     option(convergence(Width), Options, 1.0e-9),
     option(timeout(Seconds), Options, 30),
     ask('hybrid.host.approximation:bounds', question(Module:[Goal], Evidence, []), [Width, Seconds],
-        Terms, [Rows, Warnings]),
-    maplist(warn, Warnings),
+        Terms, Rows),
     each_answer(Terms, Rows, Goal, [Low, High]).
 
 each_answer(Terms, Rows, Goal, Row) :-
@@ -138,11 +137,7 @@ each_answer(Terms, Rows, Goal, Row) :-
     member(Goal-Row, Sorted).
 
 reply(Call, Rows) :-
-    with_iso_errors(python(Call, [Rows, Warnings])),
-    maplist(warn, Warnings).
-
-warn(Text) :-
-    print_message(warning, format('~w', [Text])).
+    with_iso_errors(python(Call, Rows)).
 
 % Known has each option with the types of its arguments.
 check_options(Options, Known) :-
