@@ -201,3 +201,12 @@ def test_map_that_is_too_hard_points_to_the_local_search():
 def test_an_uncertain_utility_counts_in_full_with_a_warning(clause):
     with pytest.warns(HybridWarning, match="counts in every world"):
         assert Program(f"0.3::rain. ?::d. {clause}").dt().utility == 5
+
+
+@pytest.mark.parametrize("engine", ["bdd", "tree"])
+def test_the_least_probable_worlds_are_the_best_ones_in_reverse(engine):
+    program = Program("0.1::a. 0.25::x; 0.75::y. 0.3::b. bad :- a, x. bad :- b. evidence(bad).")
+    scores = [world.probability for world in program.best_worlds(20)]
+    least = program.best_worlds(20, least=True, engine=engine)
+    assert [world.probability for world in least] == pytest.approx(scores[::-1])
+    assert program.mpe(least=True, engine=engine) == {"a": True, "b": True, "x": True}

@@ -25,6 +25,7 @@ class Optimisation(ProgramBase):
         *,
         free_queries: bool = False,
         full: bool = False,
+        least: bool = False,
         params: Mapping[str, Any] | None = None,
         engine: EngineName = "auto",
         timeout: float | None = None,
@@ -32,14 +33,15 @@ class Optimisation(ProgramBase):
         """The most probable worlds in which the evidence and the queries hold, the best first.
 
         Each gives the heads of the probabilistic clauses, and if `full` the other atoms too. With
-        `free_queries`, the queries need not hold, and each world says whether they do.
+        `free_queries`, the queries need not hold, and each world says whether they do. With
+        `least`, they are the least probable of the possible worlds.
         """
         from hybrid.tasks.optimisation.worlds import best_worlds
 
         def work() -> "list[BestWorld]":
             grounding = self._ground(queries, evidence, params, names=True)
             return best_worlds(
-                grounding, count, free_queries=free_queries, full=full, engine=engine
+                grounding, count, free_queries=free_queries, full=full, least=least, engine=engine
             )
 
         return self._run(work, timeout)

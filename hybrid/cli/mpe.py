@@ -22,6 +22,9 @@ def app(
     free_queries: Annotated[
         bool, typer.Option("--free-queries", help="Only report the queries; they need not hold.")
     ] = False,
+    least: Annotated[
+        bool, typer.Option("--minpe", help="Find the least probable world that is possible.")
+    ] = False,
     top: Annotated[
         int, typer.Option(min=1, max=MOST_WORLDS, metavar="K", help="Print the K best worlds.")
     ] = 1,
@@ -31,7 +34,9 @@ def app(
     """Print the most probable world in which the evidence and the queries hold."""
     program, engine = run.program, engine_named(knowledge)
     worlds = run.job(
-        lambda: program.best_worlds(top, free_queries=free_queries, full=full, engine=engine)
+        lambda: program.best_worlds(
+            top, free_queries=free_queries, full=full, least=least, engine=engine
+        )
     )
     if format == "json":
         return json_line(run, {"worlds": list(map(_world_json, worlds))})

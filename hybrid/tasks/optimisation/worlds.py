@@ -8,7 +8,7 @@ from hybrid.engines.prior import weighed
 from hybrid.engines.protocol import Compiled, EngineName
 from hybrid.errors import HybridError, ImpossibleEvidenceError, InputError, ModelError
 from hybrid.ground.grounding import Grounding, Root
-from hybrid.ground.program import TRUE, Literal
+from hybrid.ground.program import TRUE, Choice, GroundProgram, Literal
 from hybrid.ground.simplify import simplify
 from hybrid.job import advise, stage
 from hybrid.tasks.compiling import (
@@ -33,12 +33,19 @@ def best_worlds(
     *,
     free_queries: bool = False,
     full: bool = False,
+    least: bool = False,
     engine: EngineName = "auto",
 ) -> list[BestWorld]:
-    """The likeliest first; fewer if no more are possible. The grounding must have names."""
+    """The likeliest first; fewer if no more are possible. The grounding must have names.
+
+    With `least`, they are the least likely of the possible worlds.
+    """
     if not isinstance(count, int) or not 1 <= count <= MOST_WORLDS:
         raise InputError(f"the number of worlds must be from 1 to {MOST_WORLDS:,}, not {count!r}")
     advise("")  # bounds and estimates give no world
+    weights = grounding.program.weights
+    if least:
+        grounding = replace(grounding, program=_inverted(grounding.program))
     program = grounding.program
     required = [*grounding.evidence, *(() if free_queries else grounding.queries)]
     compiled = compile_grounding(grounding, (), [root.literal for root in required], engine)
@@ -55,11 +62,23 @@ def best_worlds(
     return [
         BestWorld(
             _truth_values(grounding, picks, reported, full),
-            weighed(program.slots, program.weights, picks).log_probability,
+            weighed(program.slots, weights, picks).log_probability,
             list(_departures(grounding, picks, ranked[0])),
         )
         for picks in ranked
     ]
+
+
+def _inverted(program: GroundProgram) -> GroundProgram:
+    """The same possible worlds, in the opposite order."""
+
+    def inverse(choice: Choice) -> Choice:
+        least = min(filter(None, choice))
+        odds = [chance and least / chance for chance in choice]
+        total = math.fsum(odds)
+        return tuple(each / total for each in odds)
+
+    return replace(program, choices=tuple(map(inverse, program.choices)))
 
 
 def _best_picks(
