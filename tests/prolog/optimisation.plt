@@ -67,7 +67,7 @@ test(model, [setup(example('umbrella.pl', Model)), cleanup(unload_model(Model)),
 
 test(warnings_are_printed, [setup(example('weather.pl', Model)), cleanup(unload_model(Model))]) :-
     nb_setval(warning, ""),
-    Hook = (user:message_hook(format(_, [Text]), warning, _) :- nb_setval(warning, Text)),
+    Hook = (user:thread_message_hook(format(_, [Text]), warning, _) :- nb_setval(warning, Text)),
     setup_call_cleanup(asserta(Hook, Reference), dt(Model:true, [], _), erase(Reference)),
     nb_getval(warning, Said),
     sub_atom(Said, 0, _, _, 'nothing has a utility').
