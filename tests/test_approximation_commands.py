@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from benchmarks.workloads import workload
-from hybrid import Program
+from hybrid import Program, TimeLimitError
 from hybrid.cli.listing import Listing
 from tests.stated import printed_values
 
@@ -89,3 +89,14 @@ def test_ctrl_c_ends_endless_samples_cleanly_while_they_are_written(model_file):
         output = start + process.stdout.read()
     assert process.returncode == 0
     assert output.endswith("-\na.\n")
+
+
+def test_web_means_json_and_samples_of_nothing_get_a_warning(hybrid_command):
+    done = hybrid_command("sample", "-", "--web", stdin="0.5::a.")
+    assert json.loads(done.stdout) == {"atoms": {}}
+    assert "has no query" in done.stderr
+
+
+def test_bounds_that_wait_for_an_endless_grounding_point_to_samples():
+    with pytest.raises(TimeLimitError, match="need the whole grounding"):
+        Program("0.5::s(_). up(N) :- s(N), M is N+1, up(M).").bounds("up(0)", timeout=0.3)

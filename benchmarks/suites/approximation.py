@@ -18,6 +18,12 @@ from benchmarks.workloads import save_workload
 EXAMPLES = Path(__file__).parents[2] / "examples"
 PROLOG = Path(__file__).parents[2] / "prolog"
 GEOMETRIC = "0.5::s(_). n(N,N) :- s(N). n(N,K) :- \\+s(N), M is N+1, n(M,K). query(n(0,_))."
+TREES = """
+0.4::rule(P,fork); 0.3::rule(P,a); 0.3::rule(P,b).
+s(P,[W|T],T) :- rule(P,W), W \\= fork.
+s(P,A,C) :- rule(P,fork), s([0|P],A,B), s([1|P],B,C).
+short :- s([],W,[]), length(W,N), N < 3. query(short).
+"""
 HEIGHTS = """
 0.5::adult. normal(172,9)::height(adult). uniform(50,160)::height(child).
 tall :- adult, value(height(adult),H), H > 180. tall :- \\+adult, value(height(child),H), H > 150.
@@ -40,7 +46,8 @@ def rows(scratch: Path, seed: int) -> Iterator[Row]:
     yield _rate(generated("mesh", 8), 500, 1000)
     yield _rate(generated("smokers", 8), 40, 1000)
     yield _rate(generated("hmm", 3), 30, 1000)
-    yield _rate(written("geometric.pl", GEOMETRIC), 2000, 5)
+    yield _rate(written("geometric.pl", GEOMETRIC), 2000, 1000)
+    yield _rate(written("trees.pl", TREES), 1000, 10)
     yield _rate(written("heights.pl", HEIGHTS), 5000, 5)
     ours, theirs = (
         hybrid("sample", weather, "-N", "1000000"),

@@ -149,7 +149,11 @@ class Approximation(ProgramBase):
         """The bounds as they tighten."""
         from hybrid.tasks.bounds.search import bounds
 
-        return self._stepwise(lambda: bounds(self._ground(queries, evidence, params), convergence))
+        def start() -> Generator[Intervals]:
+            job.advise("bounds need the whole grounding, and `hybrid sample --estimate` does not")
+            return bounds(self._ground(queries, evidence, params), convergence)
+
+        return self._stepwise(start)
 
     def _batches(
         self,

@@ -28,6 +28,10 @@ def report_bounds(run: Run, convergence: float, format: str) -> str:
     found = last_in_time(improving, run.job, (TimeLimitError, KeyboardInterrupt))
     if not found:
         warn_of_no_query(run)
+    if found.width > max(convergence, 0.5):
+        run.options.terminal.say(
+            "note: these bounds are wide; `hybrid sample --estimate` may tell more"
+        )
     if format == "json":
         return json_line(run, {"bounds": dict(sorted(found.items()))})
     ends = {

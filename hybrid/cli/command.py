@@ -156,34 +156,38 @@ def mode(
     *,
     ignored_flags: Iterable[str] = (),
     ignored_options: Iterable[str] = (),
+    web: bool = False,
     together: bool = False,
     needs_model: bool = True,
     epilog: str | None = None,
 ) -> Callable[[Callable[..., Output]], typer.Typer]:
     """Make a command of a function that takes a `Run`, and then its own Typer options.
 
-    The ignored flags, and options with a value, only tune ProbLog's internals. With `together`,
-    one run gets all the files.
+    The ignored flags, and options with a value, only tune ProbLog's internals. With `web`,
+    ProbLog's `--web` means `--format json`. With `together`, one run gets all the files.
     """
 
     def decorate(function: Callable[..., Output]) -> typer.Typer:
         own = list(inspect.signature(function).parameters.values())[1:]
         shared = inspect.signature(Options).parameters
-        ignored = [_ignored("ignored_flag", ignored_flags, bool)]
-        ignored += [_ignored("ignored_option", ignored_options, list[str] | None)]
+        hidden = [_hidden("ignored_flag", ignored_flags, bool)]
+        hidden += [_hidden("ignored_option", ignored_options, list[str] | None)]
+        hidden += [_hidden("web", ["--web"] * web, bool)]
 
         def command(context: typer.Context, **values: Any) -> None:
             options = Options(**{name: values[name] for name in shared})
             if mistake := _mistake_in(options, needs_model):
                 context.fail(mistake)
             settings = {parameter.name: values[parameter.name] for parameter in own}
+            if values.get("web"):
+                settings["format"] = "json"
             run_and_exit(
                 options.terminal,
                 lambda: _run_all(options, together, lambda run: function(run, **settings)),
             )
 
         parameters = [*inspect.signature(command).parameters.values()][:1]
-        parameters += [*own, *shared.values(), *filter(None, ignored)]
+        parameters += [*own, *shared.values(), *filter(None, hidden)]
         signature = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in parameters])
         command.__signature__ = signature  # type: ignore[attr-defined]
         command.__annotations__ = {p.name: p.annotation for p in parameters}
@@ -219,7 +223,7 @@ def plain_app() -> typer.Typer:
     )
 
 
-def _ignored(name: str, spellings: Iterable[str], kind: Any) -> inspect.Parameter | None:
+def _hidden(name: str, spellings: Iterable[str], kind: Any) -> inspect.Parameter | None:
     if not (flags := list(spellings)):
         return None
     annotation = Annotated[kind, typer.Option(*flags, hidden=True)]

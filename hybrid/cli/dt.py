@@ -5,7 +5,7 @@ from hybrid.cli.optimisation import FormatOption, SearchOption, scored_table
 from hybrid.cli.text import json_line
 
 
-@mode()
+@mode(web=True)
 def app(
     run: Run,
     search: SearchOption = "exhaustive",

@@ -9,7 +9,7 @@ from hybrid.cli.text import headed, json_line, warn_of_no_query
 from hybrid.errors import InputError
 
 
-@mode()
+@mode(web=True)
 def app(
     run: Run,
     proofs: Annotated[
@@ -28,10 +28,8 @@ def app(
         typer.Option(help="For dot and svg: the SLD tree, the explanation graph or the BDD."),
     ] = "bdd",
     knowledge: KnowledgeOption = "auto",
-    web: Annotated[bool, typer.Option("--web", hidden=True)] = False,
 ) -> Output:
     """Print each query's proofs, the facts that matter to it, or why it fails."""
-    format = "json" if web else format
     if format in ("svg", "html") and run.is_one_of_several:
         raise InputError(f"--format {format} shows one model", hint="--combine reads files as one")
     program, say = run.program, run.options.terminal.say

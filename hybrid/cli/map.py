@@ -11,7 +11,7 @@ from hybrid.cli.optimisation import (
 from hybrid.cli.text import json_line
 
 
-@mode()
+@mode(web=True)
 def app(
     run: Run,
     search: SearchOption = "exhaustive",

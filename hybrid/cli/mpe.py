@@ -13,7 +13,7 @@ from hybrid.tasks.optimisation.worlds import MOST_WORLDS
 SEPARATOR = "----------------\n"
 
 
-@mode(ignored_flags=["--use-semiring", "--use-maxsat"], ignored_options=["--solver"])
+@mode(ignored_flags=["--use-semiring", "--use-maxsat"], ignored_options=["--solver"], web=True)
 def app(
     run: Run,
     full: Annotated[

@@ -18,6 +18,7 @@ _MODE_LINES = "\n".join(f"  {name:14}{purpose}" for name, purpose in MODES.items
         "--symbolic",
     ],
     ignored_options=["--recursion-limit", "--profile-level", "--compile-timeout"],
+    web=True,
     epilog=f"\b\nModes, as in `hybrid MODE FILE` and `hybrid MODE --help`:\n{_MODE_LINES}",
 )
 def app(

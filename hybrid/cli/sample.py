@@ -24,7 +24,8 @@ def _flag(name: str, purpose: str) -> Any:
 @mode(
     ignored_flags=[
         *["--propagate-evidence", "--dont-propagate-evidence", "--full-trace", "--progress"],
-    ]
+    ],
+    web=True,
 )
 def app(
     run: Run,
@@ -75,6 +76,8 @@ def _in_time(run: Run, drawn: Iterator["Samples"], wanted: int | None) -> Iterat
     done = 0
     try:
         while samples := run.job(lambda: next(drawn, None)):
+            if not done and not any(batch.atoms for batch in samples.batches):
+                warn_of_no_query(run)
             done += len(samples)
             with nullcontext() if wanted else _holding_back_ctrl_c():
                 yield from samples.batches
