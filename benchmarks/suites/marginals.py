@@ -48,7 +48,7 @@ LARGE = {
     "grammar": 14,
     "heads": 500,
     "negation": 500,
-    "feeder": 10_000,
+    "feeder": 3000,
     "closure": 50,
 }
 

@@ -15,7 +15,7 @@ from hybrid.ground.program import Atom
 
 _FEW_PARENTS = 5
 _MOST_USES = 4
-"""For each outcome of a private choice. One that many rules test is a parent of their table."""
+"""For each outcome of a private choice. Beside coins, one that many rules test is a parent."""
 _MOST_SPARSE_CELLS = 1 << 22
 _BYTES_PER_CELL = 64
 
@@ -73,12 +73,9 @@ class NetworkBuilder:
                 tests.append((number, mask))
             renamed.append((value, tuple(tests)))
         sizes, uses, choices = self.sizes, self._uses, self._unit
-        marked = [
-            -sizes[variable]
-            if variable < choices and uses[variable] == count <= _MOST_USES * sizes[variable]
-            else sizes[variable]
-            for variable, count in zip(numbers, mentions, strict=True)
-        ]
+        own = {v: n for v, n in zip(numbers, mentions, strict=True) if v < choices and uses[v] == n}
+        private = {v for v, count in own.items() if count <= _MOST_USES * sizes[v]} or own
+        marked = [-sizes[v] if v in private else sizes[v] for v in numbers]
         return Draft(rules, self._family(tuple(renamed), tuple(marked), values), list(numbers))
 
     def expect(self, cubes: Iterable[Cube]) -> None:
