@@ -45,9 +45,9 @@ declaration. Nothing is kept between queries, so each sees the program as it the
 
 %!  prob(:Goal, -Probability) is multi.
 %!  prob(:Goal, :Evidence, -Probability) is multi.
-%   Probability is that of Goal given Evidence, a conjunction of goals and negated goals. On
-%   backtracking, Goal is bound to each of its answers in the standard order of terms. A Goal
-%   that has no answer is left as it is, with probability 0.0.
+%   Probability is that of Goal given Evidence, a conjunction or a list of goals and negated
+%   goals. On backtracking, Goal is bound to each of its answers in the standard order of terms.
+%   A Goal that has no answer is left as it is, with probability 0.0.
 %
 %   @error evaluation_error(undefined) if Evidence is impossible.
 prob(Goal, Probability) :-

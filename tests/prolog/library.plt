@@ -37,6 +37,15 @@ divides :- fault(pump), _ is 1/0.
 first_fault(X) :- fault(X), !.
 1.5::too_likely.
 
+all_faulty([]) => true.
+all_faulty([Part|Parts]), part(Part) => fault(Part), all_faulty(Parts).
+
+:- table hops(_, _, min).
+hops(X, Y, 1) :- edge(X, Y).
+
+0.5::keyed(Value) :- Dict = row{key: 1}, Value = Dict.key.
+0.5::elsewhere:guessed(X) :- part(X), !.
+
 0.4::noun --> [dog].
 0.6::noun --> [cat].
 
@@ -77,6 +86,16 @@ test(arithmetic_keeps_its_meaning, X == 2) :-
     prob(halves(X), _).
 test(grammar_rules, P == 0.6) :-
     prob(phrase(noun, [cat]), P).
+test(evidence_may_be_a_list, true(close_to(P, 1))) :-
+    prob(fault(pump), [alarm, \+ fault(valve)], P).
+test(single_sided_rules, true(close_to(P, 0.09))) :-
+    prob(all_faulty([pump, valve]), P).
+test(no_single_sided_rule_matches, error(existence_error(matching_rule, _))) :-
+    prob(all_faulty(_), _).
+test(dicts, X-P == 1-0.5) :-
+    prob(keyed(X), P).
+test(a_head_in_another_module, all(X-P == [pump-0.5])) :-
+    prob(elsewhere:guessed(X), P).
 test(threads) :-
     numlist(1, 40, Numbers),
     concurrent_forall(member(_, Numbers), ( prob(alarm, P), close_to(P, 0.51) ), [threads(4)]).
@@ -92,6 +111,19 @@ test(asserted_and_retracted_facts, Ps == [0.0, 0.75, 0.5]) :-
 test(an_asserted_probabilistic_fact, P == 0.25) :-
     assertz(test_library:(0.25::lucky)),
     prob(lucky, P).
+test(a_cut_in_an_asserted_clause, all(X-P == [pump-0.5])) :-
+    assertz(test_library:(0.5::first(Y) :- part(Y), !)),
+    prob(first(X), P).
+test(asserting_leaves_the_predicates_of_other_modules_alone,
+     [P == 0.5, cleanup(retractall(user:(_::_)))]) :-
+    load(private, ":- module(private, []). :- use_module(library(hybrid)). 0.5::secret."),
+    assertz(user:(0.9::secret)),
+    prob(private:secret, P).
+test(asserting_reaches_an_imported_or_a_qualified_predicate, P == 0.75) :-
+    load(test_library:shop, ":- module(shop, [sold/1]). :- dynamic sold/1. busy :- sold(_)."),
+    assertz(test_library:(0.5::sold(a))),
+    assertz(test_library:(0.5::shop:sold(b))),
+    prob(shop:busy, P).
 test(make, Before-After == 0.1-0.9) :-
     tmp_file_stream(File, Stream, [extension(pl)]),
     close(Stream),
@@ -113,6 +145,9 @@ test(uncertain_predicates_of_another_module, P == 0.25) :-
     load(sensors, ":- module(sensors, []). :- use_module(library(hybrid)). 0.25::noisy."),
     load(plain, ":- module(plain, []). doubt :- sensors:noisy."),
     prob(plain:doubt, P).
+test(a_module_that_is_named_like_ours, P == 0.5) :-
+    load(car, ":- module(hybrid_car, []). :- use_module(library(hybrid)). 0.5::flat."),
+    prob(hybrid_car:flat, P).
 test(no_operator_leaks) :-
     load(bystander, ":- module(bystander, []). '::'(a, b). '~'(c, d)."),
     assertion(\+ current_op(_, _, bystander:(::))),
@@ -148,6 +183,8 @@ test(an_error_of_the_host, error(evaluation_error(zero_divisor))) :-
     prob(divides, _).
 test(a_cut_of_an_uncertain_goal, error(permission_error(cut, _, _))) :-
     prob(first_fault(_), _).
+test(a_table_with_modes, error(permission_error(table, _, _))) :-
+    prob(hops(a, _, _), _).
 test(a_missing_model, error(existence_error(source_sink, _))) :-
     load_model('no such model.pl', _).
 test(a_time_limit_leaves_it_usable, P == 0.3) :-

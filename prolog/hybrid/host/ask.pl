@@ -47,7 +47,7 @@ question_setting(question(Module:_, Evidence, Given), Observations, Options) :-
 % Evidence that is asked of a model is about the model, wherever the question stands.
 observations(Qualified, Module, Observations) :-
     strip_module(Qualified, Home, Evidence),
-    conjuncts(Evidence, Literals),
+    ( is_list(Evidence) -> Literals = Evidence ; conjuncts(Evidence, Literals) ),
     findall(seen(Goal, true),
             (   member(Literal, Literals),
                 Literal \== true,
