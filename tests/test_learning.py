@@ -244,17 +244,29 @@ def test_pooled_families_give_the_same_weights(engine, monkeypatch):
     assert learn(model, examples, max_steps=3).history == pytest.approx(together.history)
 
 
-def test_workers_change_no_digit(monkeypatch):
+@pytest.fixture(params=["threads", "processes", "dask"])
+def workers(request):
+    if request.param == "processes":
+        yield {"jobs": 2}
+    elif request.param == "threads":
+        with ThreadPoolExecutor(3) as threads:
+            yield {"executor": threads}
+    else:
+        dask = pytest.importorskip("distributed")
+        options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+        with dask.LocalCluster(2, **options) as cluster, dask.Client(cluster) as client:
+            yield {"jobs": 2, "executor": client.get_executor()}
+
+
+def test_workers_change_no_digit(monkeypatch, workers):
     monkeypatch.setattr(expectation, "BATCH_CASES", 8)
     monkeypatch.setattr(expectation, "ERRAND_CELLS", 1)
     rng = random.Random(5)
     model = RandomModel(rng)
     lesson = model.text(), model.examples(rng, 100)
     options = {"max_steps": 6, "restarts": 1, "seed": 4}
-    alone = learn(*lesson, **options)
-    with ThreadPoolExecutor(3) as threads:
-        shared = [learn(*lesson, **options, executor=threads), learn(*lesson, **options, jobs=2)]
-    assert [(each.values, each.history) for each in shared] == [(alone.values, alone.history)] * 2
+    alone, shared = learn(*lesson, **options), learn(*lesson, **options, **workers)
+    assert (shared.values, shared.history) == (alone.values, alone.history)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The files that learning reads and writes, and its command line."""
 
 import math
+import pickle
 import re
 
 import pandas
@@ -21,6 +22,7 @@ SPELLINGS = {
     "rules.ev": f"saw(rain). saw({WET}).\nevidence(X) :- saw(X).\n---\nevidence(rain,true).\n"
     f"evidence({WET},false).\n---\nevidence(rain,false).\n---\nevidence(rain,false).\n",
     "plain.csv": f'rain,"{WET}"\n1,1\n1,0\n0,\n0,\n',
+    "typed.csv": f"rain, {WET}\n1, 1\n1, 0\n0,\n0,\n",
     "excel.csv": f"rain;{WET}\r\nWAHR;TRUE\r\nyes;False\r\n0;?\r\n0,0;\r\n;\r\n",
     "frame.csv": f',rain,"{WET}"\n0,True,1.0\n1,True,0.0\n2,False,\n3,False,NA\n',
     "notes.csv": f'Day,Rain,"{WET}"\nMon,1,1e0\nTue,1.00,0\nWed,0,\nThu,0,\n',
@@ -132,3 +134,20 @@ def test_the_command_learns_from_what_sample_prints(hybrid_command, model_file, 
     assert float(line[1]) == pytest.approx(0.3, abs=0.03)
     share = drawn.stdout.count("evidence(positive)") / 4000
     assert Program.from_file(learnt).probability("positive") == pytest.approx(share, abs=1e-6)
+
+
+def test_a_column_of_values_is_left_out_with_advice():
+    frame = pandas.DataFrame({"sky": ["grey", "blue"], "rain": [1, 0]})
+    with pytest.warns(HybridWarning, match=r"such as sky\(grey\)"):
+        Program("0.5::sky(grey). t(_)::rain.").learn(frame)
+
+
+def test_a_pickled_result_needs_no_program(model_file):
+    other = model_file("0.5::wind.", "wind.pl")
+    model = model_file(":- consult('wind.pl').\nt(_)::rain :- wind.")
+    pickled = pickle.dumps(Program.from_file(model).learn([{"rain": True}]))
+    other.with_name("elsewhere").mkdir()
+    copy = pickle.loads(pickled)
+    copy.write(written := other.with_name("elsewhere") / "learnt.pl")
+    assert Program.from_file(written).probability("rain") == pytest.approx(0.5)
+    assert copy.to_frame()["head"].tolist() == ["rain"]

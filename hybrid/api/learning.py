@@ -1,5 +1,6 @@
 """Learning probabilities from examples."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from hybrid.api.base import ProgramBase
@@ -40,7 +41,7 @@ class Learning(ProgramBase):
         """
         from hybrid.api.learnt import Learnt
         from hybrid.bridge.learning import ground_observed
-        from hybrid.tasks.learning.learnt import learn
+        from hybrid.tasks.learning.learnt import Fit, learn
         from hybrid.tasks.learning.reading import read_examples
         from hybrid.tasks.learning.settings import Settings
 
@@ -48,10 +49,16 @@ class Learning(ProgramBase):
             max_steps, tolerance, seed, prior, restarts, normalize, leak, engine, jobs, executor
         )
 
+        def rewrite(fit: Fit, directory: str | None) -> str:
+            from hybrid.tasks.learning.rewriting import learnt_text
+
+            return self._run(lambda: learnt_text(self._model.name, fit, directory))
+
         def work() -> Learnt:
             read = read_examples(self._model.name, examples)
             leaks = settings.leaks(read)
             observed = ground_observed(self._model, read.goals, leaks, read.first_position)
-            return Learnt(learn(observed, read, settings), self._model, self._run)
+            fit = learn(observed, read, settings)
+            return Learnt(fit, partial(rewrite, fit))
 
         return self._run(work, timeout)

@@ -3,13 +3,15 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable
-from functools import cached_property
-from typing import Any, NamedTuple
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hybrid import files
-from hybrid.bridge.model import Model
 from hybrid.tasks.learning.learnt import Fit
 from hybrid.terms import lookup_key
+
+if TYPE_CHECKING:
+    import pandas
 
 
 class Weight(NamedTuple):
@@ -24,8 +26,9 @@ class Weight(NamedTuple):
 class Learnt:
     """The learnt weights. `learnt["rain"]` is the value of the only one that has this head."""
 
-    def __init__(self, fit: Fit, model: Model, run: Callable[..., Any]) -> None:
-        self._fit, self._model, self._run = fit, model, run
+    def __init__(self, fit: Fit, rewrite: Callable[[str | None], str]) -> None:
+        """`rewrite` gives the learnt text for a directory."""
+        self._rewrite = rewrite
         self.weights = [
             Weight(fit.weights[n].label, fit.weights[n].head, fit.values[n], fit.touched[n])
             for n in fit.shown()
@@ -63,14 +66,23 @@ class Learnt:
         weights = ", ".join(f"{weight.value:.8g}::{weight.head}" for weight in self.weights)
         return f"<Learnt {weights}; log-likelihood {self.log_likelihood:.8g}>"
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy has no program to rewrite, so it takes the text, with full paths in it."""
+        return vars(self) | {"_rewrite": partial(_ready, self._rewrite(None))}
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """The columns label, head, value and touched."""
+        import pandas
+
+        return pandas.DataFrame(self.weights)
+
     def text(self, directory: files.PathLike = ".") -> str:
         """The model with these weights in it. Other files are named as seen from the directory."""
-        from hybrid.tasks.learning.rewriting import learnt_text
-
-        text: str = self._run(
-            lambda: learnt_text(self._model.name, self._fit, os.fspath(directory))
-        )
-        return text
+        return self._rewrite(os.fspath(directory))
 
     def write(self, path: files.PathLike) -> None:
         files.write_text(path, [self.text(os.path.dirname(path) or ".")])
+
+
+def _ready(text: str, _directory: str | None) -> str:
+    return text

@@ -29,6 +29,7 @@ _TRUTH_HINT = "write true or 1, false or 0, or nothing for an atom that was not 
 _SAMPLE_CELLS = 1000
 _TABLE_SUFFIXES = (".csv", ".tsv")
 _CLAUSES = re.compile(r"evidence\(|\.[ \t]*$|^[ \t]*(?:---|%)|\A\s*\Z", re.MULTILINE)
+_COMPOUND = re.compile(r"(?<![^,;\t| ])[a-z]\w*\((?:[^()]|\([^()]*\))*\)(?= *(?:[,;\t|]|$))")
 
 type _Column = tuple[Goal, Sequence[Any]]
 
@@ -87,7 +88,7 @@ def _from_file(module: str, path: str, goals: _Goals) -> Collection:
         return EvidenceFile(module, path, text, goals).collection()
     from hybrid.tables import parse_table
 
-    table = parse_table(text, path)
+    table = parse_table(_with_quoted_atoms(text), path)
 
     def refusal(row: int, column: Goal, cell: Any) -> InputError:
         message = f"{cell!r} in the column {column} is not a truth value"
@@ -105,6 +106,14 @@ def _from_file(module: str, path: str, goals: _Goals) -> Collection:
         lambda row, atom: table.position(row),
         table.position(-1),
     )
+
+
+def _with_quoted_atoms(text: str) -> str:
+    """A heading such as edge(a,b) is typed without quotes, though it holds a comma."""
+    header, newline, rest = text.partition("\n")
+    if '"' in header:
+        return text
+    return _COMPOUND.sub(r'"\g<0>"', header) + newline + rest
 
 
 def _from_frame(module: str, frame: Any, goals: _Goals) -> Collection:
@@ -130,7 +139,9 @@ def _observing(module: str, columns: Iterable[_Column]) -> Iterator[_Column]:
             if meant := [each for each in respelt if is_defined(module, each)]:
                 name = meant[0]
             elif signs.count(None) > signs.count(1) + signs.count(-1):
-                warn(f"the column {name} is left out: it is no atom, and holds no truth values")
+                message = f"the column {name} is left out: it is no atom, and holds no truth values"
+                hint = f"to learn from it, give each value a column, such as {name}({cells[0]})"
+                warn(str(InputError(message, hint=hint * is_defined(module, f"{name}(_)"))))
                 continue
         yield name, cells
 

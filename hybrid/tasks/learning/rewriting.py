@@ -21,8 +21,8 @@ FEW_VALUES = 12
 """Of more values than this, a clause for all others looks them up in a table."""
 
 
-def learnt_text(model: str, fit: Fit, directory: str) -> str:
-    """One text for all the model's files and facts, to be kept in that directory."""
+def learnt_text(model: str, fit: Fit, directory: str | None) -> str:
+    """One text for all the model's files and facts, to be kept in that directory, or anywhere."""
     load_module("learning/rewriting")
     libraries, sources, unwritten = request("model_sources", model)
     by_clause: dict[int, list[int]] = defaultdict(list)
@@ -133,7 +133,7 @@ def _guard(terms: list[str], seen: Iterable[Values], table: str | None) -> str:
     return ", ".join(f"{together(terms)} \\= {together(dict(bound).values())}" for bound in seen)
 
 
-def _inlined(sources: list[Any], edits: dict[int, list[Edit]], directory: str) -> list[str]:
+def _inlined(sources: list[Any], edits: dict[int, list[Edit]], directory: str | None) -> list[str]:
     """The edited text of each source that no other loads.
 
     A loaded file that has changed takes the place of its directive. Any other is still loaded
@@ -152,7 +152,9 @@ def _inlined(sources: list[Any], edits: dict[int, list[Edit]], directory: str) -
                 directives[stretch] += [(alone[0][0], end, "") if alone else (first, last, "[]")]
                 directives[stretch].append((end, end, inner if alone else f"\n{inner}"))
             elif not os.path.isabs(written := stretch[3][first:last].strip("'\"")):
-                moved = os.path.relpath(path, directory)
+                moved = (
+                    os.path.abspath(path) if directory is None else os.path.relpath(path, directory)
+                )
                 directives[stretch] += [(first, last, quoted(moved))] * (moved != written)
         for (_, start, stop, written), changes in directives.items():
             edits[base] += [(start, stop, _edited(written, changes))] * bool(changes)

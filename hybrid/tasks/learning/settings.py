@@ -7,9 +7,7 @@ from numbers import Integral, Real
 
 from hybrid.engines.protocol import EngineName
 from hybrid.errors import InputError
-from hybrid.tasks.compiling import (
-    ENGINES,
-)
+from hybrid.tasks.compiling import known_engine
 from hybrid.tasks.learning.examples import Examples
 
 
@@ -33,8 +31,7 @@ class Settings:
             value = getattr(self, name)
             if not (isinstance(value, kind) and 0 <= float(value) < math.inf):
                 raise InputError(f"{name} must be {said} that is not negative, not {value!r}")
-        if self.engine not in ENGINES:
-            raise InputError(f"the engine must be one of {', '.join(ENGINES)}, not {self.engine!r}")
+        known_engine(self.engine)
         if self.leak is not None and not (isinstance(self.leak, Real) and 0 <= self.leak <= 1):
             raise InputError(f"leak must be a probability, not {self.leak!r}")
 
