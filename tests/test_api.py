@@ -1,5 +1,6 @@
 """The Python door, as far as all tasks share it."""
 
+import datetime
 import gc
 import os
 import pickle
@@ -8,6 +9,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
 
@@ -91,6 +93,8 @@ def test_two_equal_rows_are_two_coins():
         ([(1,), (None,)], None, "None"),
         (pandas.DataFrame({"x": [1, None]}), None, "row 1"),
         ("ab", None, "rows"),
+        ([0, 1], {0: 0.3, 1: 0.4}, "labelled"),
+        (pandas.Series([1, 2]), pandas.Series([0.1, 0.2], index=[1, 0]), "labelled"),
     ],
 )
 def test_bad_rows_add_nothing(rows, probabilities, cause):
@@ -105,6 +109,28 @@ def test_bad_clauses_add_nothing():
     with pytest.raises(hybrid.ParseError):
         program.add_clauses("rain. rain :- .")
     assert program.add_clauses("0.5::rain.").probability("rain") == pytest.approx(0.62)
+
+
+def test_rows_as_a_database_gives_them():
+    rows = [(datetime.date(2020, 1, 31), Decimal("1.5"))]
+    program = Program().add_facts("sale", rows, [Decimal("0.25")]).add_facts("p", {"a": 0.3})
+    assert program.marginals(["sale(_,_)", "p(_)"]) == {"sale('2020-01-31',1.5)": 0.25, "p(a)": 0.3}
+    assert program.add_facts("none", pandas.DataFrame({"x": []})).probability("none(a)") == 0
+
+
+def test_evidence_may_be_a_row_of_a_frame():
+    program = Program("0.3::a. 0.5::b. c :- a ; b.")
+    row = pandas.DataFrame({"c": [1], "b": [None]}, dtype=float).iloc[0]
+    assert program.probability("a", row) == pytest.approx(0.3 / 0.65)
+    with pytest.raises(hybrid.InputError, match="must map atoms"):
+        program.probability("a", ["c"])
+
+
+def test_no_copy_shares_a_program():
+    program = Program("0.3::a.")
+    for original in (program, program.compile("a")):
+        with pytest.raises(TypeError, match="cannot be pickled"):
+            pickle.dumps(original)
 
 
 def test_errors_have_positions_and_can_be_pickled():

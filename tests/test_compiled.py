@@ -1,4 +1,5 @@
 import numpy as np
+import pandas
 import pytest
 
 from hybrid import ImpossibleEvidenceError, InputError, ModelError, Program, Term
@@ -44,6 +45,44 @@ def test_evidence_replaces_the_models_own():
     assert compiled.marginals()["a"] == 0
     assert compiled.marginals({"c": True})["a"] == pytest.approx(0.3 / 0.65)
     assert compiled.marginals({"c": None})["a"] == pytest.approx(0.3)
+
+
+def test_it_follows_a_program_that_grows():
+    program = Program("0.5::f(0). q :- f(_).")
+    compiled = program.compile(["q", "f(_)"])
+    program.add_facts("f", [1], 0.5)
+    assert compiled.marginals() == {"q": 0.75, "f(0)": 0.5, "f(1)": 0.5}
+    program.add_clauses("q.")
+    assert compiled.batch()["q"] == [1]
+
+
+def test_a_pattern_stands_for_each_instance():
+    compiled = Program(
+        "0.5::a(1). 0.4::a(2). 0.1::b. q :- a(_) ; b. query(q). query(a(_))."
+    ).compile()
+    assert compiled.heads("a(_)") == ["a(1)", "a(2)"]
+    assert compiled.marginals({"a(_)": False})["q"] == pytest.approx(0.1)
+    assert compiled.marginals(None, {"a(_)": 0.2})["q"] == pytest.approx(1 - 0.64 * 0.9)
+    assert list(compiled.gradient("q", heads="a(_)")) == ["a(1)", "a(2)"]
+
+
+def test_what_a_subquery_has_used_cannot_vary():
+    compiled = Program("0.5::a. 0.5::c. b :- c, subquery(a, P), P > 0.4.").compile("b")
+    assert compiled.marginals(None, {"c": 0.2}) == {"b": 0.2}
+    with pytest.raises(InputError, match="subquery"):
+        compiled.marginals(None, {"a": 0.1})
+
+
+def test_an_atom_that_cannot_be_compiled_is_forgotten():
+    compiled = Program("0.5::a. odd :- a, \\+odd.").compile("a")
+    with pytest.raises(ModelError, match="negation"):
+        compiled.marginals({"odd": True})
+    assert compiled.marginals() == {"a": 0.5}
+
+
+def test_a_batch_from_data_frames(compiled):
+    found = compiled.batch(pandas.DataFrame({"level(low)": [True, False]}))
+    assert found[Term("level", "high")] == pytest.approx([0, 1])
 
 
 def test_a_batch_agrees_with_single_cases(compiled):

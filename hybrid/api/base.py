@@ -27,6 +27,12 @@ type Goals = Goal | Iterable[Goal] | None
 type Observations = Mapping[Any, bool] | None
 """Goals that are seen to be true or false, on top of the model's own evidence."""
 
+_TRUTHS: dict[str, bool | None] = {
+    **dict.fromkeys(["true", "1", "1.0"], True),
+    **dict.fromkeys(["false", "0", "0.0"], False),
+    **dict.fromkeys(["none", "nan", "<na>"]),
+}
+
 
 class ProgramBase:
     def __init__(
@@ -52,6 +58,8 @@ class ProgramBase:
                 f"a program's text is expected, not {text!r}", hint="use Program.from_file(path)"
             )
         self._memory_limit = memory_limit
+        self._revision = 0
+        """Counts the changes to the program."""
         self._sources = [*sources, *[text_source(text, "<text>")] * bool(text)]
 
         def load() -> Model:
@@ -77,6 +85,12 @@ class ProgramBase:
             for message in said:
                 warnings.warn(message, HybridWarning, stacklevel=3)
 
+    def _change(self, work: Callable[[], object]) -> None:
+        try:
+            self._run(work)
+        finally:
+            self._revision += 1
+
     def _ground(
         self,
         queries: Goals,
@@ -87,11 +101,30 @@ class ProgramBase:
         """Ground, within a job. The options are further fields of a `Question`."""
         question = Question(
             as_goals(queries),
-            evidence or {},
+            {goal: seen for goal, seen in as_truths(evidence).items() if seen is not None},
             parameters or {},
             **{"declared_queries": queries is None, **options},
         )
         return self._model.ground(question)
+
+
+def as_mapping(given: Any, what: str) -> dict[Any, Any]:
+    """From a mapping, a series or a data frame."""
+    if given is None:
+        return {}
+    if not hasattr(given, "items"):
+        raise InputError(f"{what} must map atoms to values, but is {given!r:.80}")
+    return dict(given.items())
+
+
+def as_truths(evidence: Any) -> dict[Any, bool | None]:
+    """A data frame's marks for an empty cell are None too."""
+    truths = as_mapping(evidence, "the evidence")
+    for goal, value in truths.items():
+        if (text := str(value).lower()) not in _TRUTHS:
+            raise InputError(f"the evidence on {goal} is {value!r}, not True, False or None")
+        truths[goal] = _TRUTHS[text]
+    return truths
 
 
 def as_goals(goals: Goals) -> list[Goal]:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, NoReturn
 
+from hybrid.api.base import Goals, as_goals, as_mapping, as_truths
 from hybrid.engines.protocol import Floats
+from hybrid.errors import InputError
 from hybrid.tasks.marginals import Probabilities
 from hybrid.tasks.reevaluation import Name, Reevaluator
 
@@ -18,13 +20,24 @@ class CompiledProgram:
     """What `Program.compile` returns.
 
     Evidence and probabilities hold for one call. Evidence on an atom replaces the model's own, and
-    None takes it away. A probability is named by its head.
+    None takes it away. A probability is named by its head. A name with variables stands for each
+    of its instances.
     """
 
-    def __init__(self, model: Reevaluator, run: Callable[..., Any]) -> None:
-        self._model = model
-        self._run = run
+    def __init__(
+        self,
+        build: Callable[[], Reevaluator],
+        revision: Callable[[], int],
+        run: Callable[..., Any],
+        timeout: float | None,
+    ) -> None:
+        self._build, self._revision, self._run = build, revision, run
         self._turn = threading.Lock()
+        self._built_at = revision()
+        self._model: Reevaluator = run(build, timeout)
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a compiled program cannot be pickled: compile it again where it is needed")
 
     def __deepcopy__(self, memo: Any) -> CompiledProgram:
         """No call changes a later answer, so copies of a network can share it."""
@@ -32,11 +45,11 @@ class CompiledProgram:
 
     @property
     def queries(self) -> list[str]:
-        return list(self._model.queries)
+        return self._in_turn(lambda model: list(model.queries), None)
 
     def heads(self, pattern: Name) -> list[str]:
         """The heads of probabilistic clauses that match a pattern, as they are written."""
-        return self._in_turn(lambda: self._model.heads(pattern), None)
+        return self._in_turn(lambda model: model.heads(pattern), None)
 
     def marginals(
         self,
@@ -45,9 +58,8 @@ class CompiledProgram:
         *,
         timeout: float | None = None,
     ) -> Probabilities:
-        return self._in_turn(
-            lambda: self._model.marginals(evidence or {}, probabilities or {}), timeout
-        )
+        seen, given = as_truths(evidence), as_mapping(probabilities, "probabilities")
+        return self._in_turn(lambda model: model.marginals(seen, given), timeout)
 
     def batch(
         self,
@@ -55,11 +67,11 @@ class CompiledProgram:
         probabilities: Mapping[Any, ArrayLike] | None = None,
         *,
         timeout: float | None = None,
-    ) -> dict[str, Floats]:
+    ) -> Mapping[str, Floats]:
         """An array for each query. Each value given is an array too, or one for all cases."""
-        return self._in_turn(
-            lambda: self._model.batch(evidence or {}, probabilities or {}), timeout
-        )
+        seen = as_mapping(evidence, "the evidence")
+        given = as_mapping(probabilities, "probabilities")
+        return self._in_turn(lambda model: model.batch(seen, given), timeout)
 
     def gradient(
         self,
@@ -67,7 +79,7 @@ class CompiledProgram:
         evidence: Mapping[Any, ArrayLike] | None = None,
         probabilities: Mapping[Any, ArrayLike] | None = None,
         *,
-        heads: Iterable[Name] | None = None,
+        heads: Goals = None,
         timeout: float | None = None,
     ) -> dict[Name, Floats]:
         """The derivative of P(query | evidence) by the probability of each head, for a batch.
@@ -76,16 +88,19 @@ class CompiledProgram:
         `query` may also map queries to factors, for the derivative of their weighted sum.
         """
         factors = query if isinstance(query, Mapping) else {query: 1.0}
-        given = probabilities or {}
-        named = list(given if heads is None else heads)
-        return self._in_turn(
-            lambda: self._model.gradient(factors, evidence or {}, given, named), timeout
-        )
+        seen = as_mapping(evidence, "the evidence")
+        given = as_mapping(probabilities, "probabilities")
+        named = list(given) if heads is None else as_goals(heads)
+        if not named:
+            raise InputError("a gradient needs heads", hint="name them in probabilities or heads")
+        return self._in_turn(lambda model: model.gradient(factors, seen, given, named), timeout)
 
-    def _in_turn[T](self, work: Callable[[], T], timeout: float | None) -> T:
+    def _in_turn[T](self, work: Callable[[Reevaluator], T], timeout: float | None) -> T:
         def alone() -> T:
             with self._turn:
-                return work()
+                if (revision := self._revision()) != self._built_at:
+                    self._model, self._built_at = self._build(), revision
+                return work(self._model)
 
         result: T = self._run(alone, timeout)
         return result

@@ -1,5 +1,6 @@
 """Asking a program for probabilities."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -55,7 +56,7 @@ class Inference(ProgramBase):
     ) -> float:
         """The probability of a goal that has at most one answer."""
         found = self.marginals(goal, evidence, params=params, engine=engine, timeout=timeout)
-        if len(found) > 1:
+        if len(found) != 1:
             raise InputError(
                 f"{goal} has {len(found)} answers, each with its own probability",
                 hint="marginals() gives them all",
@@ -76,18 +77,25 @@ class Inference(ProgramBase):
 
         `observe` and `vary` name, perhaps with variables, the atoms that will get evidence and
         other probabilities. They only save time: an atom that was not announced is compiled in
-        when it is first used.
+        when it is first used. After the program has grown, the next call compiles it again.
         """
         from hybrid.api.compiled import CompiledProgram
         from hybrid.tasks.reevaluation import Reevaluator
 
-        asked = as_goals(queries)
+        asked, observed, varied = map(as_goals, (queries, observe, vary))
+        given = dict(params or {})
 
         def ground(further: Sequence[Goal]) -> Grounding:
             own = queries is None
-            return self._ground([*asked, *further], None, params, names=True, declared_queries=own)
+            return self._ground([*asked, *further], None, given, names=True, declared_queries=own)
 
-        def work() -> Reevaluator:
-            return Reevaluator(ground, as_goals(observe), as_goals(vary), engine)
+        def instances(goal: Goal) -> list[str]:
+            words = re.findall(r"\w+", goal) if isinstance(goal, str) else []
+            own = {name: value for name, value in given.items() if name in words}
+            found = self._ground([goal], None, own, declared_evidence=False)
+            return [root.text for root in found.queries]
 
-        return CompiledProgram(self._run(work, timeout), self._run)
+        def build() -> Reevaluator:
+            return Reevaluator(ground, instances, observed, varied, engine)
+
+        return CompiledProgram(build, lambda: self._revision, self._run, timeout)

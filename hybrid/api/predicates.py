@@ -45,7 +45,7 @@ class Predicates(ProgramBase):
                 raise InputError(f"the program has clauses for {title}/{inputs + outputs} already")
             request("add_functions", self._model.name, entries)
 
-        self._run(register)
+        self._change(register)
         return function
 
 

@@ -5,7 +5,7 @@ import re
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NoReturn
 
 from hybrid.bridge.decoding import decode_grounding
 from hybrid.bridge.prolog import explained, locate, request
@@ -74,6 +74,9 @@ class Model:
         self.name: str = request("create", encode(settings))
         self.options = [Term("semantics", semantics), Term("max_rules", max_rules)]
         weakref.finalize(self, _dropped.append, self.name).atexit = False
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Program lives in this process's Prolog, and cannot be pickled or copied")
 
     def load(self, sources: Iterable[Source], *, all_or_nothing: bool = False) -> None:
         with stage("reading"):

@@ -1,5 +1,6 @@
 """Terms on their way to and from Prolog. prolog/hybrid/syntax/values.pl is the other end."""
 
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
@@ -28,14 +29,21 @@ def encode(value: Any) -> Any:
             return value
         case int():
             return int(value)
-        case float():
+        case float() | Decimal():
             return float(value)
+    if is_time(value):
+        return str(value).replace(" ", "T")
     if hasattr(value, "tolist"):  # numpy's scalars and arrays
         return encode(value.tolist())
     raise InputError(
         f"{value!r} has no Prolog form",
         hint="use text, a number, a list or a hybrid.Term",
     )
+
+
+def is_time(value: Any) -> bool:
+    """A date or a time, of Python, pandas or numpy. It goes in as an atom, in ISO 8601."""
+    return hasattr(value, "isoformat") or type(value).__name__ == "datetime64"
 
 
 def decode(data: Any) -> Any:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hybrid.engines.protocol import Compiled, EngineName
@@ -12,6 +13,9 @@ from hybrid.terms import ByAtom, Term
 
 if TYPE_CHECKING:
     import pandas
+
+subqueried: ContextVar[set[Any]] = ContextVar("subqueried")
+"""While a model is grounded, the clauses whose probabilities subquery/2 turns into constants."""
 
 
 class Answer(NamedTuple):

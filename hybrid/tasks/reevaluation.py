@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from hybrid.engines.protocol import Compiled, EngineName, EvidenceBatch, Floats
-from hybrid.errors import ImpossibleEvidenceError, InputError, ModelError
+from hybrid.engines.protocol import Compiled, EngineName, Floats
+from hybrid.errors import InputError, ModelError
 from hybrid.ground.grounding import Grounding, Root
 from hybrid.ground.program import Outcome
 from hybrid.tasks.compiling import compile_grounding, listed
-from hybrid.tasks.marginals import Probabilities, evaluate
-from hybrid.terms import Term, lookup_key
+from hybrid.tasks.marginals import Probabilities, evaluate, subqueried
+from hybrid.terms import ByAtom, Term, lookup_key
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -31,24 +30,30 @@ class Reevaluator:
     def __init__(
         self,
         ground: Callable[[Sequence[Name]], Grounding],
+        instances: Callable[[Name], list[str]],
         observe: Sequence[Name],
         vary: Sequence[Name],
         engine: EngineName,
     ) -> None:
         """`ground` grounds the question, with further goals as its last queries."""
-        self._ground, self._engine = ground, engine
-        self._further: list[Name] = []
-        grounding = ground(())
-        self.queries = [root.text for root in grounding.queries]
-        self._adopt(grounding)
+        self._ground, self._instances, self._engine = ground, instances, engine
+        self._patterns: dict[Name, list[str]] = {}
+        self._subqueried: set[Any] = set()
+        self._ground_with([])
+        self.queries = [root.text for root in self._grounding.queries]
         self._ground_too([*observe, *vary])
-        self._observed = {root.text for name in observe for root in self._instances(name)}
-        self._opened = {root.text for name in vary for root in self._instances(name)}
-        self._model()
+        self._observed = {self._root(name).text for name in self._each(dict.fromkeys(observe))}
+        self._opened = {self._root(name).text for name in self._each(dict.fromkeys(vary))}
+        self._compiled: Compiled | None = self._compile(self._observed, self._opened)
 
-    def _adopt(self, grounding: Grounding) -> None:
-        self._grounding = grounding
-        self._compiled: Compiled | None = None
+    def _ground_with(self, further: list[Name]) -> None:
+        token = subqueried.set(self._subqueried)
+        try:
+            grounding = self._ground(further)
+        finally:
+            subqueried.reset(token)
+        self._grounding, self._further = grounding, further
+        self._compiled = None
         self._roots: dict[Name, Root] = {}
         for root in [*map(_observed_atom, grounding.evidence), *grounding.queries]:
             self._roots[lookup_key(root.text)] = self._roots[root.text] = root
@@ -64,19 +69,21 @@ class Reevaluator:
         found = self._roots.get(name)
         return found or (self._roots.get(lookup_key(name)) if isinstance(name, str) else None)
 
-    def _instances(self, name: Name) -> Sequence[Root]:
-        found = self._find(name)
-        return [found] if found else self._ground([name]).queries[len(self.queries) :]
-
     def _ground_too(self, names: Iterable[Name]) -> None:
-        if new := [name for name in names if not self._find(name)]:
-            self._adopt(self._ground([*self._further, *new]))
-            self._further += new
+        new = [name for name in names if not (name in self._patterns or self._find(name))]
+        if new:
+            self._ground_with([*self._further, *new])
+            self._patterns |= {name: self._instances(name) for name in new if not self._find(name)}
+
+    def _each[T](self, given: Mapping[Name, T]) -> dict[Name, T]:
+        """The same values, with a pattern's for each of its instances."""
+        self._ground_too(name for name in given if name not in self._heads)
+        return {each: given[name] for name in given for each in self._patterns.get(name, [name])}
 
     def _root(self, name: Name) -> Root:
         if found := self._find(name):
             return found
-        raise InputError(f"{name} is not a ground atom", hint="name each instance of it")
+        raise InputError(f"{name} is not one of the compiled queries")
 
     def _outcomes(self, name: Name) -> list[Outcome]:
         """The outcomes whose probability a head's name stands for."""
@@ -91,11 +98,16 @@ class Reevaluator:
                 self._grounding.positions(*(origin.place for origin in origins[:4])),
                 "move the one that you mean to a fact of its own",
             )
+        if origins[0].clause in self._subqueried:
+            raise InputError(
+                f"the probability of {text} cannot vary, since a subquery depends on it",
+                self._grounding.positions(origins[0].place),
+                "write the other probability in the model",
+            )
         return outcomes
 
-    def _prepare(self, observed: Iterable[Name], varied: Iterable[Name]) -> Compiled:
-        observed, varied = list(observed), list(varied)
-        self._ground_too([*observed, *(name for name in varied if name not in self._heads)])
+    def _prepare(self, observed: Collection[Name], varied: Iterable[Name]) -> Compiled:
+        self._ground_too(observed)
         seen = {self._root(name).text for name in observed} - self._known_evidence
         choices = self._grounding.program.choices
         opened = {
@@ -104,34 +116,26 @@ class Reevaluator:
             for choice, pick in self._outcomes(name)
             if 0.0 in choices[choice]
         }
-        if not (seen <= self._observed and opened <= self._opened):
+        if self._compiled is None or not (seen <= self._observed and opened <= self._opened):
+            self._compiled = self._compile(self._observed | seen, self._opened | opened)
             self._observed |= seen
             self._opened |= opened
-            self._compiled = None
-        return self._model()
-
-    def _model(self) -> Compiled:
-        if self._compiled is None:
-            grounding = self._grounding
-            # An engine may drop an outcome of probability 0, so those that vary get some.
-            choices = list(grounding.program.choices)
-            for head in self._opened:
-                for choice, _ in self._heads.get(head, ()):
-                    choices[choice] = (1 / len(choices[choice]),) * len(choices[choice])
-            opened = replace(grounding, program=replace(grounding.program, choices=tuple(choices)))
-            asked = tuple(self._roots[text] for text in self.queries)
-            observed = [
-                *grounding.evidence,
-                *(self._roots[text] for text in sorted(self._observed)),
-            ]
-            self._asked = replace(grounding, queries=asked)
-            self._compiled = compile_grounding(
-                opened,
-                [root.literal for root in asked],
-                [root.literal for root in observed],
-                self._engine,
-            )
         return self._compiled
+
+    def _compile(self, observed: set[str], opened: set[str]) -> Compiled:
+        grounding = self._grounding
+        # An engine may drop an outcome of probability 0, so those that vary get some.
+        choices = list(grounding.program.choices)
+        for head in opened:
+            for choice, _ in self._heads.get(head, ()):
+                choices[choice] = (1 / len(choices[choice]),) * len(choices[choice])
+        self._asked = replace(grounding, queries=tuple(map(self._root, self.queries)))
+        return compile_grounding(
+            replace(grounding, program=replace(grounding.program, choices=tuple(choices))),
+            [root.literal for root in self._asked.queries],
+            [root.literal for root in (*grounding.evidence, *map(self._root, sorted(observed)))],
+            self._engine,
+        )
 
     def _kept_evidence(self, evidence: Iterable[Name]) -> list[Root]:
         """The model's own observations, but for the atoms that are named."""
@@ -141,12 +145,11 @@ class Reevaluator:
     def marginals(
         self, evidence: Mapping[Name, bool | None], probabilities: Mapping[Name, float]
     ) -> Probabilities:
+        evidence, probabilities = self._each(evidence), self._each(probabilities)
         compiled = self._prepare(evidence, probabilities)
         seen = self._kept_evidence(evidence)
         for name, value in evidence.items():
             root = self._root(name)
-            if value not in (True, False, None):
-                raise InputError(f"the evidence on {name} is {value!r}, not True, False or None")
             if value is not None:
                 seen.append(root if value else Root(f"\\+{root.text}", -root.literal, 0, None))
         weights: Sequence[float] = self._grounding.program.weights
@@ -204,21 +207,24 @@ class Reevaluator:
 
     def batch(
         self, evidence: Mapping[Name, ArrayLike], probabilities: Mapping[Name, ArrayLike]
-    ) -> dict[str, Floats]:
+    ) -> ByAtom[Floats]:
+        from hybrid.tasks.batches import posteriors
+
+        evidence, probabilities = self._each(evidence), self._each(probabilities)
         compiled = self._prepare(evidence, probabilities)
         weights, signs = self._batch(evidence, probabilities)
-        return dict(zip(self.queries, _posteriors(compiled, weights, signs), strict=True))
+        rows = dict(zip(self.queries, posteriors(compiled, weights, signs), strict=True))
+        return ByAtom(rows, {root.text: root.term for root in self._asked.queries})
 
     def heads(self, name: Name) -> list[str]:
         """The instances of a name, in the order in which their probabilities are written."""
-        roots = self._instances(name)
-        self._ground_too(root.text for root in roots)
 
-        def written(root: Root) -> tuple[Any, int]:
-            choice, pick = self._outcomes(root.text)[0]
+        def written(text: str) -> tuple[Any, int]:
+            choice, pick = self._outcomes(text)[0]
             return self._grounding.origins[choice].place, pick
 
-        return [root.text for root in sorted(roots, key=written)]
+        self._ground_too([name])
+        return sorted((self._root(each).text for each in self._each({name: None})), key=written)
 
     def gradient(
         self,
@@ -230,18 +236,22 @@ class Reevaluator:
         """Of the sum of the queries' probabilities, each times its factor in the case."""
         import numpy as np
 
+        from hybrid.tasks.batches import posteriors, slopes
+
+        evidence, probabilities = self._each(evidence), self._each(probabilities)
+        heads = list(self._each(dict.fromkeys(heads)))
         compiled = self._prepare([*factors, *evidence], [*probabilities, *heads])
         asked = [self._root(query) for query in factors]
         if strangers := [root.text for root in asked if root.text not in self.queries]:
             raise InputError(f"{strangers[0]} is not one of the compiled queries")
         weights, signs = self._batch(evidence, probabilities)
         places = {text: place for place, text in enumerate(self.queries)}
-        p = _posteriors(compiled, weights, signs)[[places[root.text] for root in asked]]
+        p = posteriors(compiled, weights, signs)[[places[root.text] for root in asked]]
         try:
             scales = np.array([np.broadcast_to(f, p.shape[1]) for f in factors.values()], float)
         except (TypeError, ValueError):
             raise InputError("a query's factor is a number, or one for each case") from None
-        slope = _slope(compiled, weights, signs, asked, p, scales.reshape(p.shape))
+        slope = slopes(compiled, weights, signs, asked, p, scales.reshape(p.shape))
         slots = self._grounding.program.slots
         return {
             head: np.sum(
@@ -253,34 +263,6 @@ class Reevaluator:
             )
             for head in heads
         }
-
-
-def _slope(
-    compiled: Compiled,
-    weights: Floats,
-    signs: Sequence[tuple[Root, Any]],
-    asked: Sequence[Root],
-    p: Floats,
-    factors: Floats,
-) -> Floats:
-    """By slot and case. One pass serves every query and case whose factor is not 0."""
-    import numpy as np
-
-    slope = np.zeros((len(weights), p.shape[1]))
-    queries, cases = np.nonzero(factors)
-    if not len(cases):
-        return slope
-    # d log P is undefined where P is 0, so there the query's negation stands in.
-    chance = p[queries, cases]
-    own = [(root, (queries == n) * np.where(chance > 0, 1, -1)) for n, root in enumerate(asked)]
-    given = [(root, sign[cases]) for root, sign in signs]
-    columns = weights[:, cases] if weights.shape[1] > 1 else weights
-    joint = compiled.gradient(columns, _by_atom([*given, *own])[0]).values
-    if signs:
-        joint = joint - compiled.gradient(weights, _by_atom(signs)[0]).values[:, cases]
-    scales = factors[queries, cases] * np.where(chance > 0, chance, -1.0)
-    np.add.at(slope.T, cases, (joint * scales).T)
-    return slope
 
 
 def _observed_atom(seen: Root) -> Root:
@@ -295,25 +277,3 @@ def _number(name: Name, value: Any) -> float:
     except (TypeError, ValueError):
         hint = "batch() takes arrays"
         raise InputError(f"the probability of {name} is not a number", hint=hint) from None
-
-
-def _by_atom(signs: Sequence[tuple[Root, Any]]) -> tuple[EvidenceBatch, Any]:
-    """The batch's evidence, and the cases in which two roots contradict each other."""
-    import numpy as np
-
-    evidence: dict[int, Any] = {}
-    contradictory = np.False_
-    for root, sign in signs:
-        new, old = sign * np.sign(root.literal), evidence.get(abs(root.literal), 0)
-        contradictory = contradictory | (new * old < 0)
-        evidence[abs(root.literal)] = np.where(new, new, old).astype(np.int8)
-    return evidence, contradictory
-
-
-def _posteriors(compiled: Compiled, weights: Floats, signs: Sequence[tuple[Root, Any]]) -> Floats:
-    evidence, contradictory = _by_atom(signs)
-    log_evidence, values = compiled.batch_marginals(weights, evidence)
-    impossible = contradictory | (log_evidence == -math.inf)
-    if impossible.any():
-        raise ImpossibleEvidenceError(f"the evidence is impossible in case {impossible.argmax()}")
-    return values
