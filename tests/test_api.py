@@ -122,6 +122,7 @@ def test_evidence_may_be_a_row_of_a_frame():
     program = Program("0.3::a. 0.5::b. c :- a ; b.")
     row = pandas.DataFrame({"c": [1], "b": [None]}, dtype=float).iloc[0]
     assert program.probability("a", row) == pytest.approx(0.3 / 0.65)
+    assert all(each["c"] for each in program.sample(20, "c", row))
     with pytest.raises(hybrid.InputError, match="must map atoms"):
         program.probability("a", ["c"])
 

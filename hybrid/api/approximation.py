@@ -8,7 +8,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from hybrid import job
-from hybrid.api.base import Goals, Observations, ProgramBase, as_goals
+from hybrid.api.base import Goals, Observations, ProgramBase, as_evidence, as_goals
 from hybrid.bridge.model import Question
 from hybrid.errors import InputError
 
@@ -169,7 +169,7 @@ class Approximation(ProgramBase):
         job.advise("")
         own = queries is None
         question = Question(
-            as_goals(queries), evidence or {}, params or {}, own, names=settings.facts
+            as_goals(queries), as_evidence(evidence), params or {}, own, names=settings.facts
         )
         source = sampling_source(self._model, question, settings.count)
         return batches(source, settings, weighted=weighted)

@@ -101,7 +101,7 @@ class ProgramBase:
         """Ground, within a job. The options are further fields of a `Question`."""
         question = Question(
             as_goals(queries),
-            {goal: seen for goal, seen in as_truths(evidence).items() if seen is not None},
+            as_evidence(evidence),
             parameters or {},
             **{"declared_queries": queries is None, **options},
         )
@@ -125,6 +125,10 @@ def as_truths(evidence: Any) -> dict[Any, bool | None]:
             raise InputError(f"the evidence on {goal} is {value!r}, not True, False or None")
         truths[goal] = _TRUTHS[text]
     return truths
+
+
+def as_evidence(evidence: Observations) -> dict[Any, bool]:
+    return {goal: seen for goal, seen in as_truths(evidence).items() if seen is not None}
 
 
 def as_goals(goals: Goals) -> list[Goal]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from hybrid.api.base import Goals, Observations, ProgramBase
+from hybrid.api.base import Goals, Observations, ProgramBase, as_evidence
 from hybrid.bridge.decoding import decode_grounding
 from hybrid.bridge.model import Goal, Question
 from hybrid.bridge.prolog import load_module, request
@@ -47,7 +47,7 @@ class Explanation(ProgramBase):
             terms = {root.text: root.term for root in grounding.queries}
             goals = ([encode(terms[text]) for text in texts] for texts in asked)
             model = self._model
-            _, seen = model.encode_question(Question((), evidence or {}, params or {}))
+            _, seen = model.encode_question(Question((), as_evidence(evidence), params or {}))
             load_module("explain/inspection")
             data = request("inspect", model.name, encode(model.options), seen, *goals)
             decode = partial(decode_grounding, locate=model.locate)
