@@ -134,6 +134,15 @@ def test_a_logistic_with_too_many_sums_to_list_is_right_to_rounding(size, interc
     assert [*found.values()] == pytest.approx([joint[len(joint) // 2 :].sum() / joint.sum()], 1e-12)
 
 
+@pytest.mark.parametrize("size", [2, 14])
+def test_the_rare_miss_of_a_logistic_keeps_its_digits(size):
+    weights = [random.Random(i).random() for i in range(size)]
+    program = Program(parents([0.5] * size) + logistic(50, weights))
+    expected = math.exp(-50) * math.prod((1 + math.exp(-weight)) / 2 for weight in weights)
+    assert program.probability("\\+c") == pytest.approx(expected, rel=1e-10, abs=0)
+    assert all(world["c"] for world in program.sample(3, "c"))
+
+
 def test_instances_of_a_wide_logistic_are_independent_given_their_parents():
     weights = [random.Random(i).random() for i in range(13)]
     sure = "".join(f"p({i}) :- x.\n" for i in range(13))

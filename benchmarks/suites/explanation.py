@@ -39,7 +39,7 @@ def rows(scratch: Path, seed: int) -> Iterator[Row]:
         yield Row(f"mesh-7: {door}", ours, "plain inference", plain, agree)
     yield Row("mesh-7: the HTML page", hybrid("explain", mesh, "--format", "html"))
 
-    for family, size in [("grid", 12), ("smokers", 30), ("hmm", 50), ("kb", 20_000)]:
+    for family, size in [("grid", 12), ("smokers", 30), ("hmm", 50), ("dice", 30), ("kb", 20_000)]:
         model = generated(family, size)
         ours, plain = hybrid("explain", model), hybrid(model)
         agree = same_values(printed_table(ours.output), printed_table(plain.output))

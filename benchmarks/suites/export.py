@@ -68,6 +68,14 @@ def networks(scratch: Path, seed: int) -> Iterator[Row]:
     yield Row("worlds, 65,536 of them", hybrid("worlds", coins))
 
 
+def bushy_tree(rng: random.Random, leaves: int, parents: list[int]) -> str:
+    if leaves == 1:
+        return str(chance(rng))
+    (test, *others), some = rng.sample(parents, len(parents)), rng.randrange(1, leaves)
+    then, otherwise = (bushy_tree(rng, each, others) for each in (some, leaves - some))
+    return f"if(p({test}), {then}, {otherwise})"
+
+
 def compact_forms(scratch: Path, rng: random.Random) -> Iterator[Row]:
     def saved(parents: int, clauses: str, certain: bool = False) -> Path:
         facts = (f"{'' if certain else f'{chance(rng)}::'}p({i}).\n" for i in range(parents))
@@ -90,6 +98,9 @@ def compact_forms(scratch: Path, rng: random.Random) -> Iterator[Row]:
     for size in (500, 5000):
         tests = "".join(f"if(p({i}), {chance(rng)}, " for i in range(size))
         yield Row(f"tree, {size} deep", hybrid(saved(size, f"c ~ tree({tests}0.5{')' * size}).")))
+    for size in (1000, 10_000):
+        model = saved(60, f"c ~ tree({bushy_tree(rng, size, list(range(60)))}).")
+        yield Row(f"tree, {size} leaves over 60 parents", hybrid(model))
     for size, kind in ((20, "uncertain"), (30, "uncertain"), (5000, "certain")):
         model = saved(size, f"c ~ logistic({' + '.join(summands(size))}).", kind == "certain")
         yield Row(f"logistic, {size} {kind} parents", hybrid(model))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from html import escape
 
 from hybrid.formats.graphviz import attributes
@@ -133,6 +134,11 @@ def _observations(network: Network, ids: Iterable[str]) -> Iterator[str]:
 
 
 def _numbers(row: Row) -> str:
+    return _joined(tuple(row))
+
+
+@lru_cache(maxsize=1024)  # most rows of a large table are repeats
+def _joined(row: tuple[float, ...]) -> str:
     return " ".join(map(repr, row))
 
 

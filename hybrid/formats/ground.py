@@ -13,43 +13,10 @@ _PLAIN = re.compile(rf"({_NAME})(\(.*\))?")
 _TOKEN = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|.""")
 _DECLARATIONS = {"query", "evidence"}
 _BUILTINS = {
-    *[
-        "is",
-        "not",
-        "call",
-        "once",
-        "forall",
-        "findall",
-        "all",
-        "all_or_none",
-        "subquery",
-        "possible",
-    ],
-    *[
-        "between",
-        "succ",
-        "plus",
-        "length",
-        "sort",
-        "compare",
-        "functor",
-        "arg",
-        "clause",
-        "var",
-        "nonvar",
-        "ground",
-    ],
-    *[
-        "atom",
-        "atomic",
-        "number",
-        "integer",
-        "float",
-        "compound",
-        "callable",
-        "is_list",
-        "atom_number",
-    ],
+    *["is", "not", "call", "once", "forall", "findall", "all", "all_or_none", "subquery"],
+    *["possible", "between", "succ", "plus", "length", "sort", "compare", "functor", "arg"],
+    *["clause", "var", "nonvar", "ground", "atom", "atomic", "number", "integer", "float"],
+    *["compound", "callable", "is_list", "atom_number"],
 }
 """Goals that may be asked for, but that ProbLog does not let a program define."""
 

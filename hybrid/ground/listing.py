@@ -64,7 +64,7 @@ def listing(
     rules: Sequence[Dnf] = program.rules
     parts = list(components(rules, roots))
     atoms = list(chain.from_iterable(parts))
-    cycles = [part for part in parts if is_cyclic(rules, part)]
+    cycles = [part for part in parts if rules[part[0]] and is_cyclic(rules, part)]
     if any(negative_cycle(rules.__getitem__, cycle) for cycle in cycles):
         rules = _simplified(program, atoms)
         atoms = _in_order(rules, roots)
@@ -203,6 +203,8 @@ def _clauses(program: GroundProgram, atoms: Sequence[Atom]) -> tuple[list[Clause
 
 def _chances(weights: Sequence[float], picks: Sequence[int]) -> tuple[float, ...]:
     """The outcomes that nothing uses count as "no head"."""
+    if len(picks) == len(weights) - 1 == picks[-1] + 1:
+        return tuple(weights)
     kept = set(picks)
     rest = math.fsum(weight for pick, weight in enumerate(weights) if pick not in kept)
     return (*(weights[pick] for pick in picks), rest)

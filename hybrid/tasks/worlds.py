@@ -81,9 +81,8 @@ def possible_worlds(grounding: Grounding) -> Worlds:
     """The grounding must have names."""
     roots = [*grounding.queries, *grounding.evidence]
     reached = reachable(grounding.program.rules, (root.literal for root in roots))
-    atoms = {*map(grounding.names.get, reached), *(root.text for root in grounding.queries)} - {
-        None
-    }
+    atoms = {grounding.names[atom] for atom in reached if atom in grounding.names}
+    atoms.update(root.text for root in grounding.queries)
     if len(atoms) > MAX_ATOMS:
         message = f"the model has {len(atoms):,} atoms, and the limit for a table is {MAX_ATOMS}"
         raise LimitError(message, hint=_HINT)

@@ -60,7 +60,8 @@ wording(overfull(Sum, Where), _, "the probabilities in ~w~w add up to ~12g"-[Nam
     place(Where, [Name, Detail]),
     Float is float(Sum).
 wording(not_a_weight, Term, "the weight ~w of this logistic is not a finite number"-[term(Term)],
-        "a variable in a weight must be bound by the child, the body or that weight's parent").
+        "write each term as Weight*Parent; a variable in a weight must be bound by the child, \c
+         the body or that weight's parent").
 wording(too_many_rows(Max), _,
         "this logistic has weights to learn, and passes the limit of ~D combinations of its \c
          uncertain parents"-[Max],

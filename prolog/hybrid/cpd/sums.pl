@@ -6,7 +6,7 @@
 :- use_module(library(apply), [foldl/4, foldl/5, partition/4]).
 :- use_module(library(lists), [member/2, nth0/3, sum_list/2]).
 :- use_module(library(pairs), [map_list_to_pairs/3, pairs_keys/2, pairs_values/2]).
-:- use_module('../engine/choices', [made_up_choice/5]).
+:- use_module('../engine/choices', [chance_literal/5, made_up_choice/5]).
 :- use_module('../engine/collections', [merged/2, states/4]).
 :- use_module('../engine/explanations').
 :- use_module('../engine/limits').
@@ -30,6 +30,7 @@ steps_per_deviation(1.4).               % exp(-2 pi^2 1.4^2) is 2e-17
 reach(12).                              % in steps: 8.6 deviations
 most_plain_cells(25_000_000).           % an engine's table spans the sums before and after a parent
 most_sums_in_group(128).
+largest_plain_sum(14).                  % 1 - sigmoid(14) keeps ten digits
 
 %!  in_units(+Number, -Units) is det.
 %!  from_units(+Units, -Float) is det.
@@ -56,15 +57,30 @@ sigmoid_rows(Items, At, Instance, Rows) :-
         Spacing < Step
     ->  foldl(add_group(At, Instance, Step), Groups, 0-[0-1], _-States),
         from_units(Start, Offset),
-        findall(Probability-Literal,
+        findall(Row,
                 ( member(Point-Literal, States), Sum is Offset+Point*Step,
-                  sharpened_sigmoid(Sum, Probability) ),
+                  row(sharpened_sigmoid, Sum, Literal, At, Instance, Row) ),
                 Rows)
     ;   states(Sorted, system:plus, Start, States),
-        findall(Probability-Literal,
+        findall(Row,
                 ( member(Units-Literal, States), from_units(Units, Sum),
-                  turned_sigmoid(Sum, 1.0, Probability) ),
+                  row(sigmoid, Sum, Literal, At, Instance, Row) ),
                 Rows)
+    ).
+
+% A float near 1 loses the digits of its complement, so a rare miss gets a coin of its own.
+row(Sigmoid, Sum, Reached, At, Instance, Probability-Literal) :-
+    (   largest_plain_sum(Largest), Sum > Largest
+    ->  Opposite is -Sum,
+        call(Sigmoid, Opposite, Chance),
+        chance_literal(miss(At, Instance, Sum), Chance, logistic_miss, At, Miss),
+        Hit is -Miss,
+        add_literal(Reached, [], Before),
+        add_literal(Hit, Before, Literals),
+        merged([row-Literals], [_-Literal]),
+        Probability = 1.0
+    ;   call(Sigmoid, Sum, Probability),
+        Literal = Reached
     ).
 
 certain(_-[]).
@@ -166,6 +182,9 @@ add_turned(Sum, Step, Point, Share, Mean0, Mean) :-
     Cosine is cos(Point*Step),
     turned_sigmoid(Sum, Cosine, Value),
     Mean is Mean0+Share*Value.
+
+sigmoid(Sum, Probability) :-
+    turned_sigmoid(Sum, 1.0, Probability).
 
 % The real part of sigmoid(Sum + iY), where Cosine is cos(Y).
 turned_sigmoid(Sum, Cosine, Value) :-
