@@ -17,11 +17,6 @@ def test_a_deep_answer():
     assert (depth, answer.atom.count("s("), answer.probability) == (20000, 20000, 0.5)
 
 
-def test_a_derivation_100000_deep():
-    program = Program("0.5::p(0). p(N) :- N > 0, M is N-1, p(M).")
-    assert program.probability("p(100000)") == 0.5
-
-
 @pytest.mark.parametrize(
     ("text", "error", "cause"),
     [

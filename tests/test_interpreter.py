@@ -42,7 +42,8 @@ ANSWERS = {
         {"q(200000)": 1},
     ),
     "a long uncertain list": (
-        "0.999::ok(_). every([]). every([H|T]) :- ok(H), every(T). q :- numlist(1,1500,L), every(L).",
+        "0.999::ok(_). every([]). every([H|T]) :- ok(H), every(T). "
+        "q :- numlist(1,1500,L), every(L).",
         "q",
         {"q": 0.999**1500},
     ),

@@ -59,7 +59,7 @@ def _pyagrum(purpose: str) -> Any:
     try:
         import pyagrum
     except ImportError:
-        hint = "pip install 'hybrid[networks]'"
+        hint = "pip install pyagrum"
         raise InstallationError(
             f"{purpose} needs pyAgrum, which is not installed", hint=hint
         ) from None
