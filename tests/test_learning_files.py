@@ -2,6 +2,7 @@
 
 import math
 import pickle
+import random
 import re
 
 import pandas
@@ -112,6 +113,26 @@ def test_weights_for_each_value_are_written_out(clause, count):
     assert [*found.values()] == pytest.approx([(n % 3 + 1) / 4 for n in range(-1, count)], abs=1e-3)
     if "logistic" not in clause:
         assert learnt.probability("h(other)") == pytest.approx(0.4)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "logistic(t(_) + t(_,X)*g(X))",
+        "logistic(t(_,C) - t(_,C,X)*2*g(X) + t(_)*g(1))",
+        "noisy_or(t(_), [t(_,X)*g(X)])",
+        "noisy_or(t(_,C), [0.1*g(2), t(_,X,C)*(g(X) ; X = 3, g(1))])",
+    ],
+)
+def test_the_written_model_keeps_the_weights_of_one_child_together(form):
+    program = Program(f"0.5::g(1). 0.5::g(2). w(C) ~ {form} :- between(1,2,C).", libraries=["cpd"])
+    rng = random.Random(0)
+    atoms = ["g(1)", "g(2)", "w(1)", "w(2)"]
+    examples = [{atom: rng.random() < 0.6 for atom in atoms} for _ in range(12)]
+    learnt = program.learn(examples, prior=1)
+    written = Program(learnt.text())
+    score = sum(written.marginals([], example).log_evidence for example in examples)
+    assert score == pytest.approx(learnt.log_likelihood)
 
 
 def test_a_model_of_several_files_runs_from_where_it_is_written(model_file, tmp_path):

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import count, product
 from typing import Any
 
@@ -12,6 +12,7 @@ from hybrid.errors import InputError
 from hybrid.job import checkpoint
 from hybrid.tasks.learning.learnt import Fit
 
+type Span = tuple[int, int]
 type Edit = tuple[int, int, str]
 """Where a stretch of text starts and stops, and what takes its place."""
 type Values = tuple[tuple[str, str], ...]
@@ -59,25 +60,34 @@ class _Clause:
     def __init__(
         self,
         text: str,
-        span: tuple[int, int],
-        labels: list[tuple[int, int]],
-        variables: list[tuple[str, tuple[int, int]]],
-        body: list[tuple[str, tuple[int, int]]],
+        span: Span,
+        labels: list[Span],
+        variables: list[tuple[str, Span]],
+        body: list[tuple[str, Span]],
+        parts: list[tuple[str, Span, Span]],
     ) -> None:
+        """A part is a cause or a summand whose weight goes by a variable of its parent: the
+        form's name, its span, and that of its last factor."""
         self._text, self._span, self._labels = text, span, labels
         self._variables, self._body = variables, body
+        self._parts = {
+            site: part
+            for site, (start, _) in enumerate(labels)
+            for part in parts
+            if part[1][0] <= start < part[1][1]
+        }
 
     def learnt(self, fit: Fit, numbers: list[int], unused_names: Iterator[str]) -> str:
         """A copy for each value that has weights of its own, and one for all other values."""
         values = {(fit.weights[n].site, fit.weights[n].values): fit.values[n] for n in numbers}
-        keys = {site: tuple(dict(bound)) for site, bound in values if bound}
+        keyed = [(site, bound) for site, bound in values if bound and site not in self._parts]
+        keys = {site: tuple(dict(bound)) for site, bound in keyed}
         if len({site for site, _ in values}) != len(self._labels):
             clause = self._text[slice(*self._span)]
             raise InputError(f"cannot tell the weights from the atoms called t in {clause}")
         seen: dict[tuple[str, ...], dict[Values, None]] = defaultdict(dict)
-        for _, bound in values:
-            if bound:
-                seen[tuple(dict(bound))][bound] = None
+        for _, bound in keyed:
+            seen[tuple(dict(bound))][bound] = None
         tables = {names: next(unused_names) for names in seen if len(seen[names]) > FEW_VALUES}
         copies = []
         for combination in product(*([*each, None] for each in seen.values())):
@@ -85,27 +95,55 @@ class _Clause:
             if any(given[name] != value for bound in combination for name, value in bound or ()):
                 continue
             chosen = dict(zip(seen, combination, strict=True))
-            weights = [
-                values.get((site, chosen.get(keys.get(site, ()), ())), values.get((site, None)))
-                for site in range(len(self._labels))
-            ]
+            edits = [(*span, given[name]) for name, span in self._variables if name in given]
+            for site in range(len(self._labels)):
+                own = chosen.get(keys.get(site, ()), ())
+                if site in self._parts:
+                    weights = {bound: value for (at, bound), value in values.items() if at == site}
+                    edits.append(self._spread(site, weights, given, edits))
+                else:
+                    edits.append(
+                        self._weight(site, values.get((site, own), values.get((site, None))))
+                    )
             guards = [
                 _guard([given.get(name, name) for name in names], seen[names], tables.get(names))
                 for names, bound in chosen.items()
                 if bound is None
             ]
-            copies.append(self._copy(weights, given, ", ".join(guards)))
+            copies.append(self._copy(edits, ", ".join(guards)))
         if seen:
             copies[-1] = f"% Values that no example reached: not learnt.\n{copies[-1]}"
         for names, table in tables.items():
             copies += [f"{table}({','.join(dict(bound).values())})" for bound in seen[names]]
         return _edited(self._text, [(*self._span, ".\n".join(copies))])
 
-    def _copy(self, weights: Sequence[Any], given: dict[str, str], guard: str) -> str:
-        edits = [(*span, given[name]) for name, span in self._variables if name in given]
-        for (start, stop), weight in zip(self._labels, weights, strict=True):
-            fuses = weight < 0 and not self._text[start - 1].isspace()
-            edits.append((start, stop, f"({weight:.15g})" if fuses else _number(weight)))
+    def _weight(self, site: int, weight: Any) -> Edit:
+        start, stop = self._labels[site]
+        fuses = weight < 0 and not self._text[start - 1].isspace()
+        return start, stop, f"({weight:.15g})" if fuses else _number(weight)
+
+    def _spread(
+        self, site: int, weights: dict[Any, float], given: dict[str, str], others: list[Edit]
+    ) -> Edit:
+        """A copy of the part for each value, and one for all other values."""
+        form, (start, stop), (first, last) = self._parts[site]
+        seen = [bound for bound in weights if bound]
+        inner = [edit for edit in others if start <= edit[0] < stop]
+        copies = []
+        for bound in [*seen, None]:
+            edits = [*inner, self._weight(site, weights[bound])]
+            if seen:
+                terms = [given.get(name, name) for name, _ in seen[0]]
+                test = _test(terms, "==", bound) if bound else _guard(terms, seen, None)
+                if form == "logistic":
+                    edits.append((last, last, f"*({test})"))
+                else:
+                    edits += [(first, first, "("), (last, last, f", {test})")]
+            copies.append(_edited(self._text[:stop], edits)[start:])
+        whole = f"({' + '.join(copies)})" if form == "logistic" else ", ".join(copies)
+        return start, stop, whole
+
+    def _copy(self, edits: list[Edit], guard: str) -> str:
         start, stop = self._span
         if guard and self._body:
             ((neck, (first, last)),) = self._body
@@ -126,11 +164,12 @@ def _guard(terms: list[str], seen: Iterable[Values], table: str | None) -> str:
     """A goal that holds if the terms have none of the values."""
     if table:
         return f"\\+ {table}({','.join(terms)})"
+    return ", ".join(_test(terms, "\\=", bound) for bound in seen)
 
-    def together(parts: Iterable[str]) -> str:
-        return f"[{','.join(parts)}]" if len(terms) > 1 else "".join(parts)
 
-    return ", ".join(f"{together(terms)} \\= {together(dict(bound).values())}" for bound in seen)
+def _test(terms: list[str], operator: str, bound: Values) -> str:
+    left, right = (",".join(side) for side in (terms, dict(bound).values()))
+    return f"[{left}] {operator} [{right}]" if len(terms) > 1 else f"{left} {operator} {right}"
 
 
 def _inlined(sources: list[Any], edits: dict[int, list[Edit]], directory: str | None) -> list[str]:

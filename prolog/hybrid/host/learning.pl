@@ -45,7 +45,7 @@ lfi(Module:Examples, Weights, Options) :-
     findall(File, member(output_model(File), Options), Outputs),
     ( is_list(Examples) -> Items = Examples ; Items = [Examples] ),
     partition(is_list, Items, Listed, Files),
-    must_be(list(text), Files),
+    maplist(must_be_file, Files),
     maplist(maplist(sighting), Listed, Seen),
     term_value(Seen, Values),
     question_setting(question(Module:[], true, []), _, Own),
@@ -64,6 +64,13 @@ lfi(Module:Examples, Weights, Options) :-
     Count is Length-1,
     reply(log_likelihood(Score), Options),
     reply(steps(Count), Options).
+
+must_be_file(File) :-
+    (   compound(File)
+    ->  throw(error(type_error(example, File),
+                    context(_, 'an example is a list, as in lfi([[a, \\+ b], [b]], Weights)')))
+    ;   must_be(text, File)
+    ).
 
 % Python takes an atom's name for a goal's text, so each goal goes as its text.
 sighting(Literal, [Text, Value]) :-

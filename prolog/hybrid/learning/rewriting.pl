@@ -1,5 +1,6 @@
 :- module(hybrid_rewriting, []).
 :- use_module(library(lists), [append/3, member/2, nth1/3]).
+:- use_module('../cpd/parts', [variables_outside/3]).
 :- use_module('../program/loader').
 :- use_module('../program/paths').
 :- use_module('../program/store').
@@ -37,19 +38,21 @@ unwritten_fact(Model, Text) :-
     ( Body = '$chance'(_, Probability) -> Fact = '::'(Probability, Head) ; Fact = Head ),
     term_text(Fact, Text).
 
-outline(At, -(Base, Stretch, From-To, Labels, Variables, Body)) :-
+outline(At, -(Base, Stretch, From-To, Labels, Variables, Body, Parts)) :-
     written_clause(At, Term, Bindings, Outer, Stretch),
     arg(2, Stretch, Start),
     Base is At-Start,
     span(Outer, From-To),
     bare(Outer, Layout),
     (   Term =.. [Neck, Head, _], memberchk(Neck, [(:-), (<-), (-->)])
-    ->  arg(5, Layout, [HeadLayout, BodyLayout]),
+    ->  arg(2, Term, Context),
+        arg(5, Layout, [HeadLayout, BodyLayout]),
         span(BodyLayout, Span),
         Body = [Neck-Span]
-    ;   Head = Term, HeadLayout = Layout, Body = []
+    ;   Head = Term, HeadLayout = Layout, Body = [], Context = true
     ),
     findall(Place, label(Head, HeadLayout, Place), Labels),
+    findall(Part, open_part(Head, HeadLayout, Context, Part), Parts),
     findall(Name-Place,
             ( subterm(Term, Layout, Part, Place0), var(Part), span(Place0, Place),
               member(Name=Variable, Bindings), Variable == Part ),
@@ -107,6 +110,38 @@ may_hold_weight(_+_, _).
 may_hold_weight(Left-_, Index) :- ( is_list(Left) -> Index = 2 ; true ).
 may_hold_weight(-(_), 1).
 may_hold_weight(+(_), 1).
+
+% A cause or a summand whose weight goes by a variable of its parent. All the values of that act on
+% one child, so they need copies of the part, where others get copies of the clause.
+open_part(Head, HeadLayout, Context, -(Kind, Span, ParentSpan)) :-
+    subsumes_term(~(_, _), Head),
+    Head = ~(Child, Form),
+    bare(HeadLayout, BareHead),
+    child(Head, BareHead, 2, _, FormOuter),
+    bare(FormOuter, FormLayout),
+    form_part(Form, FormLayout, Part, Layout),
+    once(( subterm(Part, Layout, Label, _), learnable(Label) )),
+    Label =.. [t, _|Keys],
+    variables_outside(Keys, Child-Context, [_|_]),
+    functor(Form, Kind, _),
+    span(Layout, Span),
+    child(Part, Layout, 2, _, ParentLayout),
+    span(ParentLayout, ParentSpan).
+
+form_part(noisy_or(Leak, Causes), Layout, Part, PartLayout) :-
+    child(noisy_or(Leak, Causes), Layout, 2, _, CausesLayout),
+    operand(['[|]'], Causes, CausesLayout, Part, PartLayout).
+form_part(logistic(Sum), Layout, Part, PartLayout) :-
+    child(logistic(Sum), Layout, 1, _, SumLayout),
+    operand([+, -], Sum, SumLayout, Part, PartLayout).
+
+operand(Operators, Term, Outer, Part, PartLayout) :-
+    bare(Outer, Layout),
+    (   compound(Term), compound_name_arity(Term, Name, 2), memberchk(Name, Operators)
+    ->  child(Term, Layout, _, Child, ChildLayout),
+        operand(Operators, Child, ChildLayout, Part, PartLayout)
+    ;   Part = Term, PartLayout = Layout
+    ).
 
 % A mention is -(Stretch, Span, Path, Alone): a directive names the file Path in Span. If it does
 % nothing but load that file, Alone holds the span of the directive.
