@@ -16,3 +16,10 @@ def test_unit(path):
     done = subprocess.run(command, capture_output=True, text=True, timeout=300, input="")
     assert done.returncode == 0, done.stdout + done.stderr
     assert "passed" in done.stdout + done.stderr
+
+
+def test_pldoc_reads_every_comment():
+    goal = "use_module(library(pldoc)), doc_collect(true), use_module(library(hybrid))"
+    command = ["swipl", "-p", f"library={TESTS.parent / 'prolog'}", "-g", goal, "-t", "halt"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300, input="")
+    assert (done.returncode, done.stderr) == (0, "")

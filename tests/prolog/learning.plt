@@ -42,6 +42,16 @@ test(model_files, [setup(tmp_file(learnt, File)), cleanup(delete_file(File))]) :
     prob(Learnt:cheats, Probability),
     near(Weight, Probability).
 
+test(weights_that_another_module_keeps_to_itself, Weights == [0.5::cause, 1.0::extra]) :-
+    Text = ":- module(test_inner, []). :- use_module(library(hybrid)).
+            t(_)::cause. effect :- cause, extra.",
+    setup_call_cleanup(open_string(Text, Stream), load_files(inner, [stream(Stream)]), close(Stream)),
+    assertz(test_inner:(t(_)::extra)),
+    lfi(test_outer:[[test_inner:effect], [\+ test_inner:cause]], Weights).
+
+test(an_example_must_be_a_list, error(type_error(example, _))) :-
+    lfi(test_learning:[\+ cloudy], _).
+
 test(impossible, error(evaluation_error(undefined))) :-
     lfi(test_learning:[[rain, \+ cloudy]], _).
 

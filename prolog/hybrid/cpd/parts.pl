@@ -81,7 +81,7 @@ must_be_probability(Probability, Where) :-
     ;   refuse(Probability, not_a_probability(Where))
     ).
 
-%!  refuse(@Culprit, +Reason) is erroneous.
+%!  refuse(@Culprit, +Reason).
 %   hybrid_cpd_messages has the words for each Reason.
 refuse(Culprit, Reason) :-
     throw(error(hybrid(cpd(Culprit, Reason)), _)).

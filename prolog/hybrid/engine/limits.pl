@@ -47,8 +47,8 @@ note_recent(Goal, At) :-
     ),
     set_run_field(recent, [Name/Arity-At|Kept]).
 
-%!  runaway(+Limit) is erroneous.
-%!  runaway(+Limit, +Goal, +At) is erroneous.
+%!  runaway(+Limit).
+%!  runaway(+Limit, +Goal, +At).
 %   Raise the error for Limit, against Goal or else against the goals that ran last.
 runaway(Limit) :-
     run_field(recent, Recent),

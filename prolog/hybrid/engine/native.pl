@@ -255,7 +255,7 @@ undefined(Model, At, Goal) :-
         throw(error(hybrid(undefined(Model, Goal)), hybrid_at(At, like(Goal))))
     ).
 
-%!  located(+Formal, +Context, +At, +Goal) is erroneous.
+%!  located(+Formal, +Context, +At, +Goal).
 %   Raise an error again, at Goal in the clause at At unless it has a place already.
 located(Formal, Context, At, Goal) :-
     (   ( subsumes_term(hybrid_at(_, _), Context) ; Formal = resource_error(_) )

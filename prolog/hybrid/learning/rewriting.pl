@@ -1,13 +1,12 @@
 :- module(hybrid_rewriting, []).
 :- use_module(library(lists), [append/3, member/2, nth1/3]).
-:- use_module('../cpd/parts', [variables_outside/3]).
+:- use_module('../cpd/parts', [learnable/1, variables_outside/3]).
 :- use_module('../program/loader').
 :- use_module('../program/paths').
 :- use_module('../program/store').
 :- use_module('../syntax/reader').
 :- use_module('../syntax/sources').
 :- use_module('../syntax/writer').
-:- use_module(weights).
 :- use_module(written).
 
 /** <module> What must change in a model's text when its weights have been learnt

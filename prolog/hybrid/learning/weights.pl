@@ -1,9 +1,7 @@
-:- module(hybrid_weights,
-          [ learnt_weights/2,           % +Module, -Weights
-            learnable/1                 % @Label
-          ]).
-:- use_module(library(lists), [member/2, nth0/3, sum_list/2]).
+:- module(hybrid_weights, [learnt_weights/2]).
+:- use_module(library(lists), [list_to_set/2, member/2, nth0/3, sum_list/2]).
 :- use_module('../builtins/arithmetic').
+:- use_module('../cpd/parts', [learnable/1]).
 :- use_module('../engine/choices').
 :- use_module('../program/clauses').
 :- use_module('../program/rewrite').
@@ -21,18 +19,12 @@ Id, whose fixed heads leave Room. In a logistic form, Room is `none`.
 
 :- multifile hybrid_messages:fault/4.
 
-%!  learnable(@Label) is semidet.
-learnable(Label) :-
-    compound(Label),
-    compound_name_arity(Label, t, Arity),
-    Arity > 0.
-
 %!  learnt_weights(+Module, -Weights) is det.
 %   Within a grounding: each site of Module, and each value of its keys that has been reached, as
 %   data for hybrid/bridge/learning.py.
 learnt_weights(Module, Weights) :-
     findall(Clause, ( choice(Module, Id), has_sites(Module, Id), clause_of(Id, Clause) ), Found),
-    ( is_model(Module) -> sort(Found, Clauses) ; Clauses = Found ),
+    ( is_model(Module) -> sort(Found, Clauses) ; list_to_set(Found, Clauses) ),
     setup_call_cleanup(
         trie_new(Reached),
         ( forall(reached(Id, Index, Keys, At), note_reached(Module, Id, Index, Keys, At, Reached)),
@@ -54,6 +46,8 @@ choice(Module, Id) :-
 choice(Module, Reference) :-
     current_predicate(Module:(::)/2),
     clause(Module:'::'(_, _), _, Reference).
+choice(_, Id) :-                        % one that another module keeps to itself
+    reached(Id, _, _, _).
 
 has_sites(Module, Id) :-
     stored_cores(Module, Id, Cores),
