@@ -137,5 +137,5 @@ def test_faults_are_named(text, name, words, model_file):
 
 def test_the_missing_extra_is_named(model_file, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyagrum", None)
-    with pytest.raises(InstallationError, match=r"hybrid\[networks\]"):
+    with pytest.raises(InstallationError, match="pip install pyagrum"):
         Program.from_file(model_file(HUGIN, "a.net"))
