@@ -210,3 +210,9 @@ def test_the_least_probable_worlds_are_the_best_ones_in_reverse(engine):
     least = program.best_worlds(20, least=True, engine=engine)
     assert [world.probability for world in least] == pytest.approx(scores[::-1])
     assert program.mpe(least=True, engine=engine) == {"a": True, "b": True, "x": True}
+
+
+def test_a_local_search_is_exact_where_that_is_quicker(monkeypatch):
+    monkeypatch.delattr("hybrid.engines.optimum.strategy.climb")
+    program = Program(workload("upkeep", 60, 1))
+    assert program.dt(search="local").utility == pytest.approx(program.dt().utility)

@@ -4,6 +4,7 @@ import math
 import random
 from collections import defaultdict
 from functools import cache
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -22,6 +23,7 @@ from hybrid.engines.optimum.ranking import ranked_worlds
 from hybrid.engines.optimum.search import Effort
 from hybrid.engines.optimum.strategy import best_strategy
 from hybrid.engines.optimum.utility import DecisionProblem
+from hybrid.errors import LimitError
 from hybrid.ground.program import GroundProgram
 from tests.worlds import Builder, agrees, random_choice, random_evidence, random_problem, worlds
 
@@ -151,6 +153,7 @@ def test_no_single_change_improves_a_local_optimum(scored_by, monkeypatch):
     if scored_by == "engine":
         monkeypatch.setattr(strategy, "FEW_CASES", 0)
         monkeypatch.setattr(strategy, "MANY_CASES", 0)
+        monkeypatch.setattr(strategy, "_by_diagram", Mock(side_effect=LimitError("too large")))
     else:
         monkeypatch.setattr(elimination, "_MOST_BITS", 0)
     for seed in SEEDS:

@@ -7,6 +7,7 @@ searched. Otherwise a decision diagram is.
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ from hybrid.engines.optimum.diagrams import DiagramSpace
 from hybrid.engines.optimum.elimination import TooWide
 from hybrid.engines.optimum.influences import Influences
 from hybrid.engines.optimum.parts import Part, Parts
-from hybrid.engines.optimum.search import TIE, Effort, Solution, best, best_of_each
+from hybrid.engines.optimum.search import TIE, Effort, OutOfPatience, Solution, best, best_of_each
 from hybrid.engines.optimum.stages import stages_of
 from hybrid.engines.optimum.tables import table_spaces
 from hybrid.engines.optimum.utility import DecisionProblem
@@ -35,6 +36,8 @@ MANY_CASES = 1 << 14
 """Up to this many, they are used if they are small beside the part."""
 MOST_CASES = 1 << 18
 """Up to this many, they are used if no diagram fits."""
+QUICK_BYTES, QUICK_CELLS = 1 << 22, 1 << 22
+"""What the exact search may take before a local one begins."""
 _SMALLEST_EVIDENCE = 1e-250
 
 
@@ -78,7 +81,9 @@ def best_strategy(problem: DecisionProblem, engine: EngineName, prove: bool = Tr
 def _best_in(influences: Influences, engine: EngineName, prove: bool) -> Solution:
     is_loose = len(influences.problem.decisions) > 2 * influences.widest
     if influences.cases > (MANY_CASES if is_loose else FEW_CASES):
-        if not prove:
+        if not prove:  # on a chain, the exact search is the quicker one
+            with suppress(LimitError, OutOfPatience), job.lower_memory_limit(QUICK_BYTES):
+                return _by_diagram(influences, engine, QUICK_CELLS)
             return climb(influences.problem, engine)
         try:
             return _by_diagram(influences, engine)
@@ -95,7 +100,7 @@ def _best_in(influences: Influences, engine: EngineName, prove: bool) -> Solutio
     return Solution(score, {c: problem.decisions[c][option] for c, option in options.items()})
 
 
-def _by_diagram(influences: Influences, engine: EngineName) -> Solution:
+def _by_diagram(influences: Influences, engine: EngineName, cells: float = math.inf) -> Solution:
     """The score is a ratio N / D, where D is the probability of the observations.
 
     If decisions sway D, Dinkelbach's method looks again and again for N - score * D above 0.
@@ -108,7 +113,7 @@ def _by_diagram(influences: Influences, engine: EngineName) -> Solution:
 
     def search(worths: Floats, of_evidence: float, prove: bool, floor: float) -> Solution | None:
         space = DiagramSpace(stages, [*worths, of_evidence, 0.0], constraint)
-        found = best(space, Effort(prove), floor)
+        found = best(space, Effort(prove, cells), floor)
         return found and Solution(found.score, space.picks(found.picks))
 
     def rated(found: Solution | None) -> Solution:
