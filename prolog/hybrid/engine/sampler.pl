@@ -53,15 +53,17 @@ sampling_plan(Question, Count, Plan) :-
 
 grounded(Question, Rules, Result) :-
     Question = question(Module, _, Queries, Evidence),
-    within(Question, Rules, ground_question(Module, Queries, Evidence, none, Terms, Data), Obstacle),
+    Goal = ground_question(Module, Queries, Evidence, none, Terms, Data),
+    within(Question, Rules, Goal, Obstacle),
     ( Obstacle == none -> Result = ground(Terms, Data) ; Result = Obstacle ).
 
 % What is declared in some world counts in all. If that has no end, each world declares its own.
 with_declarations(Question, Rules, question(Module, Options, Queries, Evidence)) :-
     Question = question(Module, Options, Asked, Seen),
-    with_each(Question, Rules, declared(Goal, At), declared(Module, query(Goal), At), Asked, Queries),
-    with_each(Question, Rules, seen(Goal, Value, At), observation(declared, Module, Goal, Value, At),
-              Seen, Evidence).
+    with_each(Question, Rules, declared(Goal, At),
+              declared(Module, query(Goal), At), Asked, Queries),
+    with_each(Question, Rules, seen(Goal, Value, At),
+              observation(declared, Module, Goal, Value, At), Seen, Evidence).
 
 with_each(Question, Rules, Declaration, Goal, Given, All) :-
     (   selectchk(declared, Given, Others),
@@ -97,7 +99,8 @@ allowance(Question, Count, Rules) :-
 
 % A try goes on past evidence that fails, to show how large a world is.
 trial(question(Module, Options, Queries, Evidence), effort(Accepted, Count, Steps)) :-
-    free_tries(question(Module, [thorough(true)|Options], Queries, Evidence), 0, 64, Tries, Samples),
+    Thorough = question(Module, [thorough(true)|Options], Queries, Evidence),
+    free_tries(Thorough, 0, 64, Tries, Samples),
     length(Samples, Accepted),
     foldl(add_effort, Tries, [0, 0], [Count, Steps]).
 
@@ -303,7 +306,8 @@ hybrid_bridge:request(sampling_plan(Model, Settings, Asked, Seen, Count), [Kind,
     sampling_plan(question(Model, Options, Queries, Evidence), Count, Plan),
     functor(Plan, Kind, _),
     ( Plan = lazy(Question) -> term_value(Question, Data) ; Plan = ground(_, Data) ).
-hybrid_bridge:request(lazy_tries(Value, Seed, Givens, WithForks, InVain0), [Data, Stopped, InVain]) :-
+hybrid_bridge:request(lazy_tries(Value, Seed, Givens, WithForks, InVain0),
+                      [Data, Stopped, InVain]) :-
     value_term(Value, Question),
     ( WithForks == true -> most_forks(Most) ; Most = 0 ),
     length(Givens, Count),
