@@ -242,3 +242,9 @@ def test_the_cell_magic():
         assert shell.user_ns["weather"].probability("cloudy") == 0.3
     finally:
         InteractiveShell.clear_instance()
+
+
+def test_one_programs_memory_limit_does_not_bind_the_next(monkeypatch):
+    monkeypatch.setattr("hybrid.bridge.workers._idle", [])
+    Program("a.", memory_limit=1 << 22)
+    assert Program("a :- numlist(1, 500000, L), length(L, _).").probability("a") == 1

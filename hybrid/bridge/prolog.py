@@ -51,7 +51,10 @@ def request(name: str, *arguments: Any) -> Any:
     job = current_job.get()
     if not hasattr(_thread, "engine"):
         janus().attach_engine()
+        _thread.limit = -1
+    if _thread.limit != (limit := job and job.memory_limit):  # the last job may have had another
         _thread.engine = _serve("prepare_thread", min(MAX_STACK_BYTES, memory_limit() // 2))
+        _thread.limit = limit
     if job:
         job.interrupt = functools.partial(_serve_anywhere, "cancel", _thread.engine)
     checkpoint()
