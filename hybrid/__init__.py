@@ -16,6 +16,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from hybrid.errors import (
+    FileError,
     HybridError,
     HybridWarning,
     ImpossibleEvidenceError,
@@ -53,6 +54,7 @@ __all__ = [
     "CompiledProgram",
     "Estimates",
     "Explanations",
+    "FileError",
     "HybridError",
     "HybridWarning",
     "ImpossibleEvidenceError",

@@ -55,6 +55,10 @@ class InputError(HybridError):
     """A file or an argument cannot be used."""
 
 
+class FileError(InputError):
+    """A file cannot be opened."""
+
+
 class ParseError(HybridError):
     """A source has syntax errors. This is the first; `others` holds the rest."""
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from hybrid.errors import InputError
+from hybrid.errors import FileError, InputError
 
 type PathLike = str | os.PathLike[str]
 
@@ -13,7 +13,7 @@ def read_text(path: PathLike) -> str:
     try:
         return decode(Path(path).read_bytes(), os.fspath(path))
     except OSError as error:
-        raise InputError(f"cannot read {os.fspath(path)}: {error.strerror}") from None
+        raise FileError(f"cannot read {os.fspath(path)}: {error.strerror}") from None
 
 
 def decode(data: bytes, name: str) -> str:

@@ -10,6 +10,7 @@ from hybrid.bridge.prolog import release_thread
 from hybrid.bridge.values import decode
 from hybrid.bridge.workers import run_job
 from hybrid.files import write_text
+from hybrid.host import run_work
 from hybrid.job import Job
 from hybrid.tasks.learning.examples import Examples
 from hybrid.tasks.learning.learnt import learn
@@ -32,7 +33,7 @@ def read(module: str, files: list[str], listed: Any, options: list[Any]) -> list
     given = dict(options)
     given["normalize"] = given.get("normalize") == "true"
     settings = Settings(**given)
-    examples = _run(lambda: read_examples(module, [*files, *decode(listed)]), Job())
+    examples = run_work(_releasing(lambda: read_examples(module, [*files, *decode(listed)])))
     lesson = _Lesson(module, examples, settings)
     return [lesson, encode_goals(examples.goals), settings.leaks(examples)]
 
@@ -51,10 +52,10 @@ def fit(lesson: _Lesson, data: Any, outputs: list[str]) -> list[Any]:
         ]
         return [weights, found.history, said]
 
-    return _run(work, Job(on_warning=said.append))
+    return run_job(_releasing(work), Job(on_warning=said.append))
 
 
-def _run[T](work: Callable[[], T], job: Job) -> T:
+def _releasing[T](work: Callable[[], T]) -> Callable[[], T]:
     """swipl would not halt cleanly if an idle worker kept its engine."""
 
     def released() -> T:
@@ -63,4 +64,4 @@ def _run[T](work: Callable[[], T], job: Job) -> T:
         finally:
             release_thread()
 
-    return run_job(released, job)
+    return released

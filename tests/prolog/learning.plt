@@ -52,6 +52,18 @@ test(weights_that_another_module_keeps_to_itself, Weights == [0.5::cause, 1.0::e
 test(an_example_must_be_a_list, error(type_error(example, _))) :-
     lfi(test_learning:[\+ cloudy], _).
 
+test(no_examples, error(domain_error(usable_input, _))) :-
+    lfi(test_learning:[], _).
+
+test(a_column_that_is_left_out_is_reported, [cleanup(delete_file(File))]) :-
+    tmp_file_stream(File, Stream, [extension(csv)]),
+    format(Stream, 'day,cloudy~nMon,1~n', []),
+    close(Stream),
+    setup_call_cleanup(asserta((user:thread_message_hook(_, warning, _) :- flag(warned, _, 1)), Hook),
+                       lfi(test_learning:File, _, [untouched(_)]),
+                       erase(Hook)),
+    flag(warned, 1, 0).
+
 test(impossible, error(evaluation_error(undefined))) :-
     lfi(test_learning:[[rain, \+ cloudy]], _).
 

@@ -100,13 +100,17 @@ fault_iso(unbound_goal(_), instantiation_error).
 fault_iso(unbound_root(_), instantiation_error).
 fault_iso(unbound_answer(_, _), instantiation_error).
 fault_iso(unbound_choice(_, _, _), instantiation_error).
+fault_iso(unknown_library(Library), existence_error(source_sink, Library)).
+fault_iso(bare_library(Name), existence_error(source_sink, Name)).
+fault_iso(python('ModelError', _, _, _), domain_error(probabilistic_program, model)).
 fault_iso(not_a_goal(Goal), type_error(callable, Goal)).
 fault_iso(uncertain_cut, permission_error(cut, uncertain_goal, !)).
 fault_iso(undefined(_, Goal), existence_error(procedure, Name/Arity)) :-
     functor(Goal, Name, Arity).
 
 class_iso('ParseError', syntax_error(model)).
-class_iso('InputError', existence_error(source_sink, model)).
+class_iso('FileError', existence_error(source_sink, file)).
+class_iso('InputError', domain_error(usable_input, argument)).
 class_iso('ImpossibleEvidenceError', evaluation_error(undefined)).
 class_iso('NegativeCycleError', domain_error(stratified_program, negative_cycle)).
 class_iso('UntrustedError', permission_error(call, untrusted, model)).
