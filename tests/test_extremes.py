@@ -22,6 +22,7 @@ def test_a_deep_answer():
     [
         ("q(X) :- X = f(X).", ModelError, "contains itself"),
         ("0.5::a. q(X) :- a, X = f(X).", ModelError, "contains itself"),
+        ("0.5::p(_). q(a) :- X = f(X), p(X).", ModelError, "p/1 contains itself"),
         ("q(X) :- X is 9**(9**9).", LimitError, "integer"),
         ("t(0,a). t(N,f(X,X)) :- succ(M,N), t(M,X). q(X) :- t(60,X).", LimitError, "size of terms"),
     ],

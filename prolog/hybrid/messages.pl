@@ -196,7 +196,7 @@ fault(unbound_pick(Key, Values), 'ModelError',
 fault(raised(Message), 'ModelError', "~w"-[Message], "").
 fault(thrown(Ball), 'ModelError', "the model threw ~w, and nothing caught it"-[term(Ball)], "").
 fault(directive_failed(Goal), 'ModelError', "the directive ~w failed"-[term(Goal)], "").
-fault(cyclic_term(Predicate), 'ModelError', "an answer of ~q contains itself"-[Predicate],
+fault(cyclic_term(Predicate), 'ModelError', "an argument of ~q contains itself"-[Predicate],
       "a variable was unified with a term that it occurs in, as in X = f(X)").
 fault(runaway(Limit, Growing), 'LimitError', Message, Hint) :-
     limit(Limit, Passed, Raise),

@@ -281,7 +281,11 @@ no_uncertain_cut(cut(_, State)) :-
 
 negation(Goal, In) -->
     { In = in(Module, At, _, _),
-      once(natively((\+ Goal -> Holds = true ; Holds = false), in(Module, At, set, none), Outcome)) },
+      (   is_interpreted(Goal, Module)
+      ->  Outcome = uncertain
+      ;   Test = (\+ Goal -> Holds = true ; Holds = false),
+          once(natively(Test, in(Module, At, set, none), Outcome))
+      ) },
     (   { Outcome == proved }
     ->  { Holds == true }
     ;   { some_answer(Goal, In, Literal), Negation is -Literal },
@@ -291,12 +295,16 @@ negation(Goal, In) -->
 % Literal holds where Goal has an answer. If Goal depends on a table that is still being
 % filled, its answers are not all known, so a table of its own collects them as they come.
 some_answer(Goal, in(Module, At, _, _), Literal) :-
-    (   proofs([], Goal, in(Module, At, set, none), Proofs)
+    run_field(epoch, Epoch),
+    ( is_interpreted(Goal, Module), is_small(Goal), ground(Goal) -> Keep = true ; Keep = false ),
+    (   Keep == true, noted(holds(Epoch, Module, Goal, Known))
+    ->  Literal = Known
+    ;   proofs([], Goal, in(Module, At, set, none), Proofs)
     ->  findall(Literals, member(_-Literals, Proofs), Conjunctions),
-        disjunction(Conjunctions, Literal)
+        disjunction(Conjunctions, Literal),
+        ( Keep == true -> note(holds(Epoch, Module, Goal, Literal)) ; true )
     ;   copy_term_nat(Goal, Plain),
         variant_sha1(Module:Plain, Hash),
-        run_field(epoch, Epoch),
         answer_atom(some(Epoch), Hash, Literal, _),
         note(negated(Literal, At)),
         Record = ( call(Plain), '$record'(Literal) ),

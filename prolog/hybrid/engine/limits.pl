@@ -2,6 +2,7 @@
           [ count_step/2,               % +Goal, +At
             note_recent/2,              % +Goal, +At
             term_key/4,                 % +Term, +Goal, +At, -Key
+            is_small/1,                 % @Term
             must_be_finite/2,           % +Answer, +At
             runaway/1,                  % +Limit
             runaway/3                   % +Limit, +Goal, +At
@@ -71,7 +72,7 @@ runaway(Limit, Goal, At) :-
 %   Key stands for Term, a part of Goal, in a table. A large term is replaced by its hash, or a
 %   walk down a list would store each of its tails.
 term_key(Term, _, _, Key) :-
-    '$term_size'(Term, 48, _),          % term_size/2 that gives up early
+    is_small(Term),
     !,
     Key = Term.
 term_key(Term, Goal, At, '$hash'(Hash)) :-
@@ -79,10 +80,15 @@ term_key(Term, Goal, At, '$hash'(Hash)) :-
     check_growth(Term, Size, Goal, At),
     variant_sha1(Term, Hash).
 
+%!  is_small(@Term) is semidet.
+is_small(Term) :-
+    '$term_size'(Term, 48, _),          % term_size/2 that gives up early
+    acyclic_term(Term).
+
 %!  must_be_finite(+Answer, +At) is det.
 %   Answer can be written out.
 must_be_finite(Answer, At) :-
-    (   acyclic_term(Answer), '$term_size'(Answer, 48, _)
+    (   is_small(Answer)
     ->  true
     ;   check_shape(Answer, Answer, At)
     ).
@@ -94,7 +100,7 @@ check_growth(Term, Size, Goal, At) :-
     (   Cells > Max*Share
     ->  runaway(term_growth, Goal, At)
     ;   run_field(largest, Largest),
-        Size > Largest+Largest//8
+        ( Size > Largest+Largest//8 ; Size =< 48 )   % so few cells come here only as a cycle
     ->  set_run_field(largest, Size),
         check_shape(Term, Goal, At)
     ;   true

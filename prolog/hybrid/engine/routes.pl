@@ -1,5 +1,6 @@
 :- module(hybrid_routes,
           [ route/4,                    % +Goal, +Module, ?At, -Route
+            is_interpreted/2,           % @Goal, +Module
             certain_traits/3,           % +Goal, +Module, -Traits
             promote/3,                  % +Goal, +Module, +Why
             answers_once/2,             % +Goal, +Home
@@ -101,6 +102,12 @@ feature(Goal, Home, inhibited) :-
     is_inhibited(Home, Goal).
 feature(Goal, Home, planned) :-
     once(( rule_body(Home, Goal, Body), needs_plan(Body) )).
+
+%!  is_interpreted(@Goal, +Module) is semidet.
+%   An earlier call has found that Goal's predicate is.
+is_interpreted(Goal, Module) :-
+    nonvar(Goal),
+    \+ \+ known_route(Goal, Module, _, interpreted(_, _)).
 
 %!  certain_traits(+Goal, +Module, -Traits) is semidet.
 %   As far as can be told before it runs, the body Goal needs no interpreter.
