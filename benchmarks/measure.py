@@ -76,9 +76,13 @@ def measure(command: Command, limit: float = LIMIT) -> Measurement:
 
 
 def _measure_once(command: Command, limit: float) -> Measurement:
-    with tempfile.TemporaryFile("w+", encoding="utf-8") as output:
+    with (
+        tempfile.TemporaryFile("w+", encoding="utf-8") as output,
+        tempfile.TemporaryDirectory() as directory,  # ProbLog leaves files where it runs
+    ):
         watcher = subprocess.Popen(
             [sys.executable, "-IS", "-c", _WATCHER, str(limit), *command],
+            cwd=directory,
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=subprocess.PIPE,
