@@ -148,6 +148,11 @@ def test_a_file_name_in_place_of_text_gets_a_hint():
         Program(Path("examples/likes.pl"))
 
 
+def test_text_that_is_not_unicode_is_refused():
+    with pytest.raises(hybrid.InputError, match="not valid Unicode"):
+        Program("p(_).").probability("p(X)", params={"X": "caf\udce9"})
+
+
 def test_programs_do_not_see_each_other():
     first, second = Program(":- op(700, xfx, likes). 0.1::a. x likes y."), Program("0.2::a.")
     assert (first.probability("a"), second.probability("a")) == (0.1, 0.2)

@@ -59,7 +59,8 @@ def rows(scratch: Path, seed: int) -> Iterator[Row]:
     yield from start_up()
     yield from small_calls(scratch)
     yield from large_model(scratch, seed)
-    yield from evaluating_again(scratch, seed)
+    for size in (8, 9):
+        yield from evaluating_again(scratch, size, seed)
 
 
 def start_up() -> Iterator[Row]:
@@ -90,9 +91,9 @@ def large_model(scratch: Path, seed: int) -> Iterator[Row]:
     yield Row("the same from swipl", measure(swipl, OWN_LIMIT))
 
 
-def evaluating_again(scratch: Path, seed: int) -> Iterator[Row]:
+def evaluating_again(scratch: Path, size: int, seed: int) -> Iterator[Row]:
     model = scratch / "smokers.pl"
-    model.write_text(workload("smokers", 8, seed) + "query(stress(p1)).\n", "utf-8")
+    model.write_text(workload("smokers", size, seed) + "query(stress(p1)).\n", "utf-8")
     compiled = Program.from_file(model).compile()
     evidence = {"asthma(p0)": True, "asthma(p4)": False}
     weights = {"stress(p1)": 0.7}
@@ -107,8 +108,8 @@ def evaluating_again(scratch: Path, seed: int) -> Iterator[Row]:
             for engine in ("sdd", "ddnnf")
         )
         seconds, found = min(json.loads(run.output) for run in runs if run.status == "ok")
-        name = f"smokers 8, compiled, new {argument}"
+        name = f"smokers {size}, compiled, new {argument}"
         agree = same_values(call(), found)
-        yield Row(name, time_call(call, 200), "ProbLog", Measurement(seconds), agree)
+        yield Row(name, time_call(call, 2000), "ProbLog", Measurement(seconds), agree)
     many = {"stress(p1)": np.linspace(0.01, 0.99, 1000)}
     yield Row("the same, 1,000 weights at once", time_call(lambda: compiled.batch(None, many), 5))

@@ -1,6 +1,7 @@
 """Starting SWI-Prolog, and making requests of prolog/hybrid/bridge.pl."""
 
 import functools
+import re
 import sys
 import threading
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 
 from hybrid import errors
 from hybrid.bridge import precompiled
-from hybrid.errors import HybridError, InstallationError, ParseError, Position
+from hybrid.errors import HybridError, InputError, InstallationError, ParseError, Position
 from hybrid.job import Cancelled, checkpoint, current_job, memory_limit, warn
 
 _PACKAGE = Path(__file__).parent.parent
@@ -92,6 +93,10 @@ def _serve(name: str, *arguments: Any) -> Any:
         status, result = janus().apply_once("hybrid_bridge", "serve", name, list(arguments))
     except janus().PrologError as error:  # it holds a raw pointer, so it must not get out
         raise HybridError(f"Prolog failed: {error}") from None
+    except SystemError:  # all that janus says of a lone surrogate
+        if found := re.search(r"[^'\"]{0,40}\\ud[89a-f]..[^'\"]{0,40}", ascii(arguments)):
+            raise InputError(f"{found[0]} is not valid Unicode text") from None
+        raise
     if status == "ok":
         return result
     if status == "cancelled":

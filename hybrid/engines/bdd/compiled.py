@@ -51,8 +51,14 @@ class _Circuit:
     def __init__(self, builder: Builder[Any], roots: Sequence[Any]) -> None:
         self.diagram: Diagram = builder.diagram(roots)
         levels = len(builder.layout.variables)
-        self.is_large = len(self.diagram) > max(50_000, 64 * levels)
+        self._is_wide = len(self.diagram) > 64 * levels
+        self._nodes_passed = 0
         job.report(f"bdd: {builder.manager.name}, {levels} variables, {len(self.diagram)} nodes")
+
+    def pays_for_numpy(self) -> bool:
+        """Whether the next pass does. The arrays' cost is earned back by size, or by repeats."""
+        self._nodes_passed += len(self.diagram)
+        return self._is_wide and self._nodes_passed > 50_000
 
     @cached_property
     def layered(self) -> Layered:
@@ -84,7 +90,7 @@ class CompiledBdd:
         signs = self._signs(evidence)
         circuit = self._circuit(signs, queries=True) if any(signs) else self._prior
         extended = [*weights, *self._switches.weights(signs)]
-        if circuit.is_large:
+        if circuit.pays_for_numpy():
             import numpy as np
 
             result = self._answer(circuit, np.array(extended)[:, None], any(signs))
