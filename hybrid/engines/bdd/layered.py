@@ -110,7 +110,7 @@ class Layered:
 
         return _without_underflow(work)
 
-    def sample(self, weights: Floats, picks: NDArray[np.int32], rng: np.random.Generator) -> None:
+    def sample(self, weights: Floats, picks: NDArray[np.int32], rng: "np.random.Generator") -> None:
         """Walk a path for each column of `picks`, and draw again the choices that it tests."""
 
         def chances(numbers: _Arithmetic) -> Floats:

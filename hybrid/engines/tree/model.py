@@ -163,7 +163,7 @@ class JunctionTree:
         return gradient
 
     def sample(
-        self, weights: Sequence[float], evidence: Evidence, count: int, rng: np.random.Generator
+        self, weights: Sequence[float], evidence: Evidence, count: int, rng: "np.random.Generator"
     ) -> NDArray[np.int32]:
         def draw(logs: Floats) -> Indices:
             return np.asarray(np.argmax(logs + rng.gumbel(size=logs.shape), axis=-1))
