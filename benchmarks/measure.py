@@ -117,7 +117,12 @@ def time_call(call: Callable[[], object], repeats: int) -> Measurement:
 
 def printed_table(output: str) -> dict[str, float]:
     rows = re.findall(r"^(.+):\t *([-+.\de]+)", output, re.MULTILINE)
-    return {atom.replace(" ", ""): float(value) for atom, value in rows}
+    return {_comparable(atom): float(value) for atom, value in rows}
+
+
+def _comparable(atom: str) -> str:
+    """ProbLog cuts a float within an atom to 15 decimals."""
+    return re.sub(r"\d+\.\d{13,}", lambda found: f"{float(found[0]):.12g}", atom.replace(" ", ""))
 
 
 def same_values(ours: Mapping[str, float], theirs: Mapping[str, float]) -> bool:
