@@ -164,6 +164,18 @@ ANSWERS = {
         "q(_)",
         {"q(0)": 0.5, "q(1)": 0.25, "q(2)": 0.25},
     ),
+    "findall over a dense left recursion": (
+        "e(X,Y) :- between(1,6,X), between(1,6,Y). p(X,Y) :- e(X,Y). p(X,Y) :- p(X,Z), e(Z,Y). "
+        "q(N) :- findall(Y,p(1,Y),L), length(L,N).",
+        "q(_)",
+        {"q(6)": 1},
+    ),
+    "findall over a dense uncertain left recursion": (
+        "0.5::e(X,Y) :- between(1,3,X), between(1,3,Y). p(X,Y) :- e(X,Y). "
+        "p(X,Y) :- p(X,Z), e(Z,Y). q :- findall(Y,p(1,Y),[]).",
+        "q",
+        {"q": 0.125},
+    ),
     "counting needs no lists": (
         MANY + "q :- findall(I,c(I),L), length(L,N), N =:= 20.",
         "q",

@@ -45,7 +45,7 @@ watch_exit(watch(_, Calls), Goal, At) :-
     count(Calls, exit(Goal), Goal, At).
 
 %!  new_ancestry(-Ancestry) is det.
-new_ancestry(ancestry(0, mark(32, 0, none))).
+new_ancestry(ancestry(0, mark(2, 0, none))).
 
 %!  descend(+Ancestry0, +Goal, +At, -Ancestry) is det.
 %   Goal is called one level deeper.
@@ -53,18 +53,35 @@ descend(counted, _, _, counted).
 descend(ancestry(Above, Mark0), Goal, At, ancestry(Depth, Mark)) :-
     Depth is Above+1,
     Mark0 = mark(Next, Until, Kept),
-    (   Depth =:= Next
+    (   Depth =:= Next, Depth < 32
+    ->  Later is 2*Depth,
+        (   is_small(Goal)
+        ->  copy_term_nat(Goal, Copy),
+            statistics(inferences, Now),
+            Mark = mark(Later, Later, shallow(Copy, Now))
+        ;   Mark = mark(Later, 0, none)
+        )
+    ;   Depth =:= Next
     ->  run_option(max_rules(Max)),
         (   Depth > Max
         ->  runaway(steps(Max), Goal, At)
         ;   keep(Goal, Depth, Later, End, Copy),
-            Mark = mark(Later, End, Copy)
+            Mark = mark(Later, End, deep(Copy))
         )
     ;   Depth < Until,
-        Goal =@= Kept
+        loops(Kept, Goal)
     ->  throw(hybrid_signal(loops(Goal)))
     ;   Mark = Mark0
     ).
+
+% A shallow loop may be a generator that a cut is about to stop, so it goes on while it is cheap.
+% A left recursion on a dense graph would take for ever to get deep.
+loops(deep(Kept), Goal) :-
+    Goal =@= Kept.
+loops(shallow(Kept, Then), Goal) :-
+    Goal =@= Kept,
+    statistics(inferences, Now),
+    Now-Then > 50_000.
 
 count(Calls, Event, Goal, At) :-
     Calls = calls(Before, Next, Until, Kept, Hits),
