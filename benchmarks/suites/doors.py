@@ -48,6 +48,7 @@ from problog.program import PrologFile
 engine, path, argument, changes = sys.argv[1:]
 compiled = get_evaluatable(engine).create_from(PrologFile(path))
 given = {argument: {Term.from_string(k): v for k, v in json.loads(changes).items()}}
+given["keep_evidence"] = True  # as we do, for atoms that are not named
 compiled.evaluate(**given)
 start = time.perf_counter()
 found = [compiled.evaluate(**given) for _ in range(3)][0]
