@@ -14,6 +14,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 HYBRID = [str(Path(sys.executable).with_name("hybrid"))]
+SWIPL = [
+    str(Path(sys.executable).with_name("swipl")),
+    "-p",
+    f"library={Path(__file__).parents[1] / 'prolog'}",
+]
 LIMIT = float(os.environ.get("BENCHMARK_LIMIT", "20"))
 """Seconds after which a peer is stopped."""
 OWN_LIMIT = 60.0
@@ -100,6 +105,11 @@ def _measure_once(command: Command, limit: float) -> Measurement:
 
 def hybrid(*arguments: str | Path) -> Measurement:
     return measure([*HYBRID, *arguments], OWN_LIMIT)
+
+
+def swipl(goal: str, *arguments: str | Path) -> Measurement:
+    """The arguments are the goal's `argv`."""
+    return measure([*SWIPL, "-g", goal, "-t", "halt", "--", *arguments], OWN_LIMIT)
 
 
 def best(runs: Sequence[Measurement]) -> Measurement:

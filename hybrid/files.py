@@ -55,3 +55,10 @@ def _is_stream(path: PathLike) -> bool:
     """A pipe, a device, or an open descriptor, whatever file may be behind it."""
     named = os.path.abspath(path).startswith(("/dev/std", "/dev/fd/"))
     return named or (os.path.exists(path) and not os.path.isfile(path))
+
+
+def overwritten(outputs: Iterable[str | None], inputs: Iterable[str]) -> str | None:
+    """The first of the inputs that is the same file as one of the outputs."""
+    targets = [path for path in outputs if path and os.path.isfile(path)]
+    sources = filter(os.path.isfile, inputs)
+    return next((s for s in sources if any(os.path.samefile(s, t) for t in targets)), None)

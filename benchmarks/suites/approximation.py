@@ -11,12 +11,20 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.measure import LIMIT, OWN_LIMIT, Measurement, Row, hybrid, measure, printed_table
+from benchmarks.measure import (
+    LIMIT,
+    OWN_LIMIT,
+    Measurement,
+    Row,
+    hybrid,
+    measure,
+    printed_table,
+    swipl,
+)
 from benchmarks.peers import problog
 from benchmarks.workloads import save_workload
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-PROLOG = Path(__file__).parents[2] / "prolog"
 GEOMETRIC = "0.5::s(_). n(N,N) :- s(N). n(N,K) :- \\+s(N), M is N+1, n(M,K). query(n(0,_))."
 TREES = """
 0.4::rule(P,fork); 0.3::rule(P,a); 0.3::rule(P,b).
@@ -94,9 +102,7 @@ def _other_doors(grid: Path) -> Iterator[Row]:
         "use_module(library(hybrid)), current_prolog_flag(argv, [File]), load_model(File, Model),"
         "prob_estimate(Model:path(n0_0,n9_9), true, _, [samples(1000000)])"
     )
-    swipl = Path(sys.executable).with_name("swipl")
-    command = [swipl, "-p", f"library={PROLOG}", "-g", goal, "-t", "halt", "--", grid]
-    yield Row("grid-10: 1,000,000 in Prolog", measure(list(map(str, command)), OWN_LIMIT))
+    yield Row("grid-10: 1,000,000 in Prolog", swipl(goal, grid))
 
 
 def _bounds(model: Path) -> Row:

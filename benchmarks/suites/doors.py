@@ -10,6 +10,7 @@ import numpy as np
 
 from benchmarks.measure import (
     OWN_LIMIT,
+    SWIPL,
     Measurement,
     Row,
     best,
@@ -17,6 +18,7 @@ from benchmarks.measure import (
     measure,
     printed_table,
     same_values,
+    swipl,
     time_call,
 )
 from benchmarks.peers import peer_program, problog
@@ -25,7 +27,6 @@ from hybrid import Program
 
 ROOT = Path(__file__).parents[2]
 LIKES = ROOT / "examples/likes.pl"
-SWIPL = [str(Path(sys.executable).with_name("swipl")), "-p", f"library={ROOT / 'prolog'}"]
 
 PYTHON = "import sys, hybrid; hybrid.Program.from_file(sys.argv[1]).marginals()"
 PROLOG = """use_module(library(hybrid)), current_prolog_flag(argv, [File]), load_model(File, M),
@@ -70,7 +71,7 @@ def start_up() -> Iterator[Row]:
     yield Row("likes.pl, command line", ours, "ProbLog", theirs, agree)
     yield Row("likes.pl, a Python process", measure([sys.executable, "-c", PYTHON, LIKES]))
     goal = PROLOG.replace("expert(_,t0)", "l(john,tom)")
-    yield Row("likes.pl, a swipl process", measure([*SWIPL, "-g", goal, "-t", "halt", "--", LIKES]))
+    yield Row("likes.pl, a swipl process", swipl(goal, LIKES))
 
 
 def small_calls(scratch: Path) -> Iterator[Row]:
@@ -88,8 +89,7 @@ def large_model(scratch: Path, seed: int) -> Iterator[Row]:
     model.write_text(text[: text.index("query(")] + "query(expert(_,t0)).\n", "utf-8")
     yield Row("kb 100000, one query, command line", hybrid(model))
     yield Row("the same from Python", measure([sys.executable, "-c", PYTHON, model], OWN_LIMIT))
-    swipl = [*SWIPL, "-g", PROLOG, "-t", "halt", "--", str(model)]
-    yield Row("the same from swipl", measure(swipl, OWN_LIMIT))
+    yield Row("the same from swipl", swipl(PROLOG, model))
 
 
 def evaluating_again(scratch: Path, size: int, seed: int) -> Iterator[Row]:

@@ -7,9 +7,9 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.measure import OWN_LIMIT, Row, hybrid, measure, printed_table, same_values
+from benchmarks.measure import OWN_LIMIT, Row, hybrid, measure, printed_table, same_values, swipl
 from benchmarks.peers import problog
-from benchmarks.suites.doors import LIKES, SWIPL
+from benchmarks.suites.doors import LIKES
 from benchmarks.workloads import save_workload
 
 PYTHON = "import sys, hybrid; print(hybrid.Program.from_file(sys.argv[1]).explain(pictures=False))"
@@ -32,7 +32,7 @@ def rows(scratch: Path, seed: int) -> Iterator[Row]:
     doors = {
         "ten best proofs": hybrid("explain", mesh),
         "in Python": measure([sys.executable, "-c", PYTHON, mesh], OWN_LIMIT),
-        "in Prolog": measure([*SWIPL, "-g", PROLOG, "-t", "halt", "--", mesh], OWN_LIMIT),
+        "in Prolog": swipl(PROLOG, mesh),
     }
     for door, ours in doors.items():
         agree = same_values(printed_table(ours.output), printed_table(plain.output))

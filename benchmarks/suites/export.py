@@ -14,9 +14,9 @@ from benchmarks.measure import (
     measure,
     printed_table,
     same_values,
+    swipl,
 )
 from benchmarks.peers import problog
-from benchmarks.suites.doors import SWIPL
 from benchmarks.workloads import chance, save_workload
 from hybrid import Program
 
@@ -42,8 +42,7 @@ def ground_programs(scratch: Path, seed: int) -> Iterator[Row]:
         agree = same_answers(ours, theirs) if theirs.status == "ok" else None
         yield Row(" ".join([f"ground, {family} {size}", *flags]), ours, "ProbLog", theirs, agree)
     yield Row("the same from Python", measure([sys.executable, "-c", PYTHON, model], OWN_LIMIT))
-    swipl = [*SWIPL, "-g", PROLOG, "-t", "halt", "--", str(model)]
-    yield Row("the same from swipl", measure(swipl, OWN_LIMIT))
+    yield Row("the same from swipl", swipl(PROLOG, model))
     mesh = save_workload(scratch, "mesh", 20, seed)
     yield Row("ground, mesh 20 as cnf", hybrid("ground", mesh, "--format", "cnf"))
 

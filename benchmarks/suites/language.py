@@ -5,10 +5,9 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.measure import OWN_LIMIT, Row, compared, hybrid, measure
+from benchmarks.measure import OWN_LIMIT, Row, compared, hybrid, measure, swipl
 from benchmarks.peers import problog
 
-PROLOG = Path(__file__).parents[2] / "prolog"
 LIBRARIES = ":- use_module(library(lists)).\n:- use_module(library(aggregate)).\n"
 
 # The rule for q/1, a size that takes ProbLog seconds, and one beyond it.
@@ -56,8 +55,7 @@ def rows(scratch: Path, seed: int) -> Iterator[Row]:
         "use_module(library(hybrid)), current_prolog_flag(argv, [File]), load_model(File, Model),"
         "forall(prob(Model:near(_), _), true)"
     )
-    swipl = [str(Path(sys.executable).with_name("swipl")), "-p", f"library={PROLOG}"]
-    in_prolog = measure([*swipl, "-g", goal, "-t", "halt", "--", model], OWN_LIMIT)
+    in_prolog = swipl(goal, model)
     yield Row(f"CSV, {count:,} rows, in Prolog", in_prolog)
     written("links.csv", table.replace(",", ";").replace(".", ","))
     yield Row(f"CSV, {count:,} rows with decimal commas", hybrid(model))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from itertools import product
 from pathlib import Path
 
-from benchmarks.measure import OWN_LIMIT, Measurement, Row, hybrid, measure
+from benchmarks.measure import OWN_LIMIT, Measurement, Row, hybrid, measure, swipl
 from benchmarks.peers import problog
 from hybrid import Program
 
@@ -15,8 +15,6 @@ STEPS = "10"
 FEW_STEPS = "3"
 SEEN = 0.7
 """The share of an example's atoms that is observed."""
-SWIPL = Path(sys.executable).with_name("swipl")
-LIBRARY = Path(__file__).parents[2] / "prolog"
 
 type Model = Callable[[Callable[[float], str]], str]
 """Writes a model, with a function that turns a true probability into a label."""
@@ -92,8 +90,7 @@ def through_other_doors(model: Path, examples: Path) -> Iterator[tuple[str, Meas
     yield "Python", measure([sys.executable, "-c", script, model, examples], OWN_LIMIT)
     goal = "use_module(library(hybrid)), current_prolog_flag(argv, Words), append(_, [F, E], Words)"
     goal += f", load_model(F, M), lfi(M:E, _, [max_steps({STEPS})])"
-    swipl = [SWIPL, "-p", f"library={LIBRARY}", "-g", goal, "-t", "halt", "--", model, examples]
-    yield "Prolog", measure(swipl, OWN_LIMIT)  # type: ignore[arg-type]
+    yield "Prolog", swipl(goal, model, examples)
 
 
 def against_problog(name: str, files: tuple[Path, Path]) -> Row:

@@ -10,11 +10,9 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.measure import Measurement, Row, hybrid, measure
+from benchmarks.measure import Measurement, Row, hybrid, measure, swipl
 from benchmarks.peers import problog
 from benchmarks.workloads import save_workload, workload
-
-PROLOG = Path(__file__).parents[2] / "prolog"
 
 
 def rows(scratch: Path, seed: int) -> Iterator[Row]:
@@ -76,6 +74,4 @@ def _other_doors(model: Path) -> Iterator[Row]:
         "use_module(library(hybrid)), current_prolog_flag(argv, [Path]),"
         "load_model(Path, Loaded), dt(Loaded:true, _, _)"
     )
-    swipl = Path(sys.executable).with_name("swipl")
-    command = [swipl, "-p", f"library={PROLOG}", "-g", goal, "-t", "halt", "--", model]
-    yield Row(f"dt {model.stem} in Prolog", measure(list(map(str, command))))
+    yield Row(f"dt {model.stem} in Prolog", swipl(goal, model))

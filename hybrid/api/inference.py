@@ -39,9 +39,9 @@ class Inference(ProgramBase):
             grounding = self._ground(queries, evidence, params)
             if jobs == 1 and executor is None:
                 return marginals(grounding, engine)
-            from hybrid.tasks.distributing import marginals_apart
+            from hybrid.tasks.distributing import marginals_on_workers
 
-            return marginals_apart(grounding, engine, jobs, executor)
+            return marginals_on_workers(grounding, engine, jobs, executor)
 
         return self._run(work, timeout)
 

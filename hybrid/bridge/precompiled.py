@@ -14,8 +14,8 @@ def load(janus: Any, main: Path) -> None:
         "current_prolog_flag(version, Version),"
         "( current_module(hybrid_python) -> Loaded = yes ; Loaded = no )"
     )
-    cached = CACHE / f"prolog-{state['Version']}-{_fingerprint(main.parent):x}.qlf"
     if state["Loaded"] == "no":  # else swipl is the host, and has most of it already
+        cached = CACHE / f"prolog-{state['Version']}-{_fingerprint(main.parent):x}.qlf"
         if cached.exists():
             janus.query_once("load_files(File, [])", {"File": str(cached)})
         else:

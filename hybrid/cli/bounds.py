@@ -6,8 +6,9 @@ from typing import Annotated, Literal
 import typer
 
 from hybrid.cli.command import Output, Run, mode
-from hybrid.cli.text import headed, json_line, table, warn_of_no_query
+from hybrid.cli.text import headed, json_line, warn_of_no_query
 from hybrid.errors import TimeLimitError
+from hybrid.formats.results import table
 from hybrid.tasks.intervals import last_in_time
 
 

@@ -207,10 +207,8 @@ def _mistake_in(options: Options, needs_model: bool) -> str | None:
 
         for meant in closest(first, list(MODES)):
             return f"there is no file {first}; did you mean `hybrid {meant}`? A mode comes first."
-    if options.output and os.path.isfile(options.output):
-        for path in filter(os.path.isfile, options.paths):
-            if os.path.samefile(path, options.output):
-                return f"the output would overwrite {path}"
+    if path := files.overwritten([options.output], options.paths):
+        return f"the output would overwrite {path}"
     return None
 
 

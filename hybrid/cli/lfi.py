@@ -1,8 +1,6 @@
 """`hybrid lfi MODEL EXAMPLES...`: learning from interpretations."""
 
-import os
 import zlib
-from itertools import product
 from typing import Annotated
 
 import typer
@@ -64,9 +62,8 @@ def app(
     model, *examples = run.paths
     if not examples:
         raise InputError("no examples given", hint="the usage is `hybrid lfi MODEL EXAMPLES...`")
-    for target, source in product(filter(None, [output_model, logger]), run.paths):
-        if os.path.isfile(target) and os.path.realpath(target) == os.path.realpath(source):
-            raise InputError(f"the output would overwrite {source}")
+    if source := files.overwritten([output_model, logger], run.paths):
+        raise InputError(f"the output would overwrite {source}")
     program = run.job(lambda: run.options.load([model]))
     learnt = run.job(
         lambda: program.learn(

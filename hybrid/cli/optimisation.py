@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal
 import typer
 
 from hybrid.cli.command import Run
-from hybrid.cli.text import headed, small_number, table
+from hybrid.cli.text import headed, small_number
+from hybrid.formats.results import table
 from hybrid.tasks.optimisation.results import Assignment, Strategy
 
 FormatOption = Annotated[Literal["text", "json"], typer.Option()]

@@ -6,7 +6,8 @@ import typer
 
 from hybrid.cli import MODES
 from hybrid.cli.command import JobsOption, KnowledgeOption, Output, Run, engine_named, mode
-from hybrid.cli.text import headed, json_line, table, warn_of_no_query
+from hybrid.cli.text import headed, json_line, warn_of_no_query
+from hybrid.formats.results import table
 
 _MODE_LINES = "\n".join(f"  {name:14}{purpose}" for name, purpose in MODES.items())
 

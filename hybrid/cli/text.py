@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from hybrid.cli.command import Run
-from hybrid.formats.results import table as table
 
 
 def headed(run: Run, text: str) -> str:

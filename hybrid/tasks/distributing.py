@@ -11,7 +11,7 @@ from hybrid.tasks.compiling import known_engine, naming_cycles, observations, pr
 from hybrid.tasks.marginals import Probabilities, marginals
 
 
-def marginals_apart(
+def marginals_on_workers(
     grounding: Grounding, engine: EngineName, jobs: int, executor: Executor | None
 ) -> Probabilities:
     queries = [query.literal for query in grounding.queries]

@@ -129,7 +129,7 @@ class _Table:
         self.columns[number] = states.astype(np.min_scalar_type(len(node.states)))
 
     def blur(self, number: int, shown: Sequence[int]) -> None:
-        """Tell the node's states apart no longer, except for these."""
+        """Merge all of the node's states but those that are shown."""
         column = self.columns.pop(number)
         if shown:
             other = min(set(range(len(shown) + 1)).difference(shown))
