@@ -249,6 +249,12 @@ def test_the_cell_magic():
         InteractiveShell.clear_instance()
 
 
+def test_what_earlier_programs_left_does_not_count_against_a_memory_limit(monkeypatch):
+    monkeypatch.setattr("hybrid.bridge.workers._idle", [])
+    Program("0.5::p(0). p(N) :- N > 0, M is N-1, p(M).").probability("p(20000)")
+    assert "path(n0_0,n8_8)" in Program(workload("mesh", 9, 1), memory_limit=1 << 20).ground()
+
+
 def test_one_programs_memory_limit_does_not_bind_the_next(monkeypatch):
     monkeypatch.setattr("hybrid.bridge.workers._idle", [])
     Program("a.", memory_limit=1 << 22)

@@ -41,6 +41,14 @@ refusal(Exception, [error, Explanations]) :-
 %!  request(+Request, -Result) is det.
 %   Hook: do what Python asks.
 request(prepare_thread(StackBytes), Id) :-
+    (   current_prolog_flag(table_space, Before), StackBytes < Before,
+        statistics(table_space_used, Used), Used > 0
+    ->  garbage_collect,                % what earlier jobs left would count against this limit
+        trim_stacks,
+        garbage_collect_clauses,
+        garbage_collect_atoms
+    ;   true
+    ),
     set_prolog_flag(stack_limit, StackBytes),
     set_prolog_flag(table_space, StackBytes),
     set_prolog_flag(max_integer_size, 1_000_000),   % bytes; nothing can interrupt 9**9**9
