@@ -1,19 +1,21 @@
 """Tables in CSV, as spreadsheets and people save them."""
 
 import csv
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from io import StringIO
 from itertools import islice
+from typing import Any
 
 from hybrid.errors import InputError, Position
-from hybrid.files import PathLike, read_text
 from hybrid.job import checkpoint
 
 SEPARATORS = "\t;,|"
 """Of two that fit a file, the earlier wins: commas are the likelier to stand in a cell."""
+
+SAMPLE_CHARACTERS = 100_000
+"""So much of a file tells its layout."""
 
 _SAMPLE_ROWS = 60
 _BATCH_ROWS = 500  # rows that die young cost the garbage collector nothing
@@ -29,7 +31,8 @@ class Table:
 
     name: str
     header: list[str]
-    columns: list[list[str]]
+    columns: list[Any]
+    """Lists of cells. A large table may have an array for a column of plain numbers."""
     separator: str
     text: str = field(repr=False)
     rows_above: int
@@ -48,10 +51,6 @@ class Table:
     def position(self, row: int) -> Position:
         """Where a row is in the file. They count from 0, and the header is row -1."""
         return _position(self.name, self.text, self.separator, self.rows_above + row)
-
-
-def read_table(path: PathLike, *, separator: str | None = None, header: bool = True) -> Table:
-    return parse_table(read_text(path), os.fspath(path), separator=separator, header=header)
 
 
 def parse_table(
@@ -117,7 +116,7 @@ def _layout(text: str, separators: str, header: bool) -> tuple[str, int]:
     """The separator, and the number of rows above the header."""
     fits = []
     for rank, separator in enumerate(separators):
-        sample = list(islice(_reader(text[:100_000], separator), _SAMPLE_ROWS))
+        sample = list(islice(_reader(text[:SAMPLE_CHARACTERS], separator), _SAMPLE_ROWS))
         titles = _count_titles(sample) if header else 0
         rows = list(filter(_has_text, sample))[titles:]
         if rows and len(rows[0]) > 1:

@@ -27,7 +27,7 @@ _PLAIN = {
 }
 _NUMBER_START = re.compile(r"\n[-+\u2212\d.,]")
 _NOT_PLAIN = re.compile(r"[^-+.,\deE\n]", re.ASCII)
-_NO_THOUSANDS = re.compile(r"\b0[.,]|[.,](?!\d{3}\b)")
+NO_THOUSANDS = re.compile(r"\b0[.,]|[.,](?!\d{3}\b)")
 _AMONG_WORDS = re.compile(r"-?(?:0|[1-9]\d*)(?:[.,]\d+)?")
 """Among words, 007 and 1e3 are names."""
 
@@ -37,11 +37,14 @@ class Cells:
 
     def __init__(self, table: Table, decimal: str | None = None) -> None:
         self._table = table
+        self._texts = [column for column in table.columns if type(column) is list]
         self._decimal = decimal or (None if table.separator == ";" else self._plain_mark())
 
     def values(self, index: int) -> Sequence[Value]:
         """In a column of numbers, all are floats if one is."""
-        column = self._table.columns[index]
+        column: list[str] = self._table.columns[index]
+        if type(column) is not list:
+            return column
         text = "\n" + "\n".join(column)
         if not _NUMBER_START.search(text):
             return column
@@ -62,7 +65,7 @@ class Cells:
 
     def _plain_mark(self) -> str | None:
         """Where no cell has a comma, points are decimal."""
-        return None if any("," in "".join(column) for column in self._table.columns) else "."
+        return None if any("," in "".join(column) for column in self._texts) else "."
 
     def _plain_numbers(self, column: list[str], text: str) -> Sequence[Value] | None:
         """The usual column of numbers, without a look at each cell in Python."""
@@ -82,7 +85,7 @@ class Cells:
         return None
 
     def _shows_decimals(self, text: str) -> bool:
-        return not self._decimal and bool(_NO_THOUSANDS.search(text))
+        return not self._decimal and bool(NO_THOUSANDS.search(text))
 
     def _number(self, cell: str, column: list[str]) -> int | float:
         marks = _marks(cell)
@@ -99,10 +102,11 @@ class Cells:
         """The mark of the cells that can be read in one way only, if they agree."""
         found = {
             marks[0]
-            for column in self._table.columns
+            for column in self._texts
             for cell in set(column)
             if len(marks := _marks(cell)) == 1
         }
+        found.update("." for column in self._table.columns if isinstance(column[0], float))
         return found.pop() if len(found) == 1 else None
 
     def _default_mark(self, cell: str, column: list[str]) -> str:

@@ -1,44 +1,31 @@
 """Facts from CSV files and SQLite databases, for prolog/hybrid/builtins/external.pl."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from hybrid.bridge.values import decode
 from hybrid.errors import InputError
+from hybrid.files import read_text
 from hybrid.formats.cells import Cells
+from hybrid.formats.rows import Rows
 from hybrid.job import checkpoint, warn
-from hybrid.tables import Table, looks_numeric, read_table
+from hybrid.tables import Table, looks_numeric, parse_table
 from hybrid.terms import Term
 
-type Facts = tuple[str, int, str, "Batches"]
-"""The name, the arity, whether the facts are `certain` or `uncertain`, and their rows."""
+type Facts = tuple[str, int, str, int, Rows]
+"""The name, the arity, whether the facts are `certain` or `uncertain`, and so many rows."""
 
-_BATCH_ROWS = 20_000
+_LARGE_CHARACTERS = 1_000_000
+"""Reading more with numpy repays its import."""
 _MISSING = {"", "-", "?", "na", "n/a", "#n/a", "nan", "none", "null", "unknown"}
-
-
-class Batches:
-    """Prolog holds this while it asks for the rows, so they are never all there twice."""
-
-    def __init__(self, rows: Iterable[tuple[Any, ...]]) -> None:
-        self.rows = iter(rows)
-
-
-def next_batch(batches: Batches) -> list[tuple[Any, ...]]:
-    checkpoint()
-    rows = list(islice(batches.rows, _BATCH_ROWS))
-    if not rows:
-        batches.rows = iter(())  # Prolog lets go of the object only much later
-    return rows
 
 
 def csv_facts(path: str, name: str, encoded_options: Any) -> Facts:
     options = _options(decode(encoded_options))
-    header = options.get("header") != "false"
-    table = read_table(path, separator=options.get("separator"), header=header)
+    table = _read_table(path, options)
     more = options["header"] - 1 if isinstance(options.get("header"), int) else 0
     headers = [table.header, *islice(table.rows(), more)]
     table = table.without_first(more)
@@ -48,10 +35,26 @@ def csv_facts(path: str, name: str, encoded_options: Any) -> Facts:
         _doubt_header(table, columns)
         _refuse_second_header(table, columns)
     if "probability" not in options:
-        return name, len(columns), "certain", Batches(zip(*columns, strict=True))
+        return _facts(name, len(columns), columns)
     index = _column_named(table.name, headers, options["probability"])
     chances = _probabilities(table, index, columns.pop(index))
-    return name, len(columns), "uncertain", Batches(zip(*columns, chances, strict=True))
+    return _facts(name, len(columns), [*columns, chances])
+
+
+def _facts(name: str, arity: int, columns: Sequence[Any]) -> Facts:
+    rows = Rows(columns)
+    return name, arity, "certain" if arity == len(columns) else "uncertain", rows.count, rows
+
+
+def _read_table(path: str, options: dict[str, Any]) -> Table:
+    text = read_text(path)
+    separator, header = options.get("separator"), options.get("header") != "false"
+    if len(text) > _LARGE_CHARACTERS:
+        from hybrid.formats.large_tables import parse_regular_table
+
+        if table := parse_regular_table(text, path, separator, header, options.get("decimal")):
+            return table
+    return parse_table(text, path, separator=separator, header=header)
 
 
 def _doubt_header(table: Table, columns: list[Sequence[Any]]) -> None:
@@ -124,7 +127,9 @@ def _column_named(file: str, headers: Sequence[Sequence[str]], wanted: str | int
     )
 
 
-def _probabilities(table: Table, index: int, values: Sequence[Any]) -> Iterator[float]:
+def _probabilities(table: Table, index: int, values: Any) -> Sequence[float]:
+    if type(values) is not list and 0 <= values.min() <= values.max() <= 1:
+        return values.astype(float)  # type: ignore[no-any-return]
     for row, value in enumerate(values):
         if isinstance(value, str) or not 0 <= value <= 1:
             raise InputError(
@@ -132,7 +137,7 @@ def _probabilities(table: Table, index: int, values: Sequence[Any]) -> Iterator[
                 [table.position(row)],
                 "it must be a number from 0 to 1, or a percentage",
             )
-    return map(float, values)
+    return list(map(float, values))
 
 
 def sqlite_facts(path: str) -> list[Facts]:
@@ -154,11 +159,12 @@ def sqlite_facts(path: str) -> list[Facts]:
 
 def _table_facts(base: Any, name: str) -> Facts:
     cursor = base.execute('SELECT * FROM "{}"'.format(name.replace('"', '""')))
-    rows = []
-    while batch := cursor.fetchmany(_BATCH_ROWS):
+    columns: list[list[Any]] = [[] for _ in cursor.description]
+    while batch := cursor.fetchmany(500):  # rows that die young cost the garbage collector nothing
         checkpoint()
-        rows += [tuple(map(_stored_value, row)) for row in batch]
-    return name, len(cursor.description), "certain", Batches(rows)
+        for column, cells in zip(columns, zip(*batch, strict=True), strict=True):
+            column += map(_stored_value, cells)
+    return _facts(name, len(columns), columns)
 
 
 def _stored_value(value: Any) -> Any:

@@ -1,4 +1,4 @@
-:- module(hybrid_python, [python/2]).
+:- module(hybrid_python, [python/2, release_python/1]).
 
 /** <module> The one way from Prolog into Python
 
@@ -6,7 +6,7 @@ py_call/2 runs any eval/1 term among its arguments, so a model's terms are never
 are: see hybrid_values.
 */
 
-:- autoload(library(janus), [py_call/2, py_initialize/3]).
+:- autoload(library(janus), [py_call/2, py_free/1, py_initialize/3]).
 
 %!  python(+Call, -Result) is det.
 %   Call a function of the module hybrid.bridge.callbacks. One of Hybrid's own errors in it
@@ -22,6 +22,11 @@ python(Call, Result) :-
     ;   Value = -(Class, Message, Positions, Hint),
         throw(error(hybrid(python(Class, Message, Positions, Hint)), _))
     ).
+
+%!  release_python(+Object) is det.
+%   Prolog would let go of a Python object only when it next collects atoms.
+release_python(Object) :-
+    py_free(Object).
 
 :- dynamic started/0.
 

@@ -22,8 +22,8 @@ hybrid_catalogue:provided(Head, Model, At, hybrid_database:Call, Traits) :-
         Traits = [open, state]          % what it adds may be uncertain
     ).
 
-reads(clause(Head, Body), Model, written_clause(Model, Head, Body, _, _)).
-reads(clause(Head, Body, Label), Model, written_clause(Model, Head, Body, Label, _)).
+reads(clause(Head, Body), Model, written_clause(Model, Head, Body, _)).
+reads(clause(Head, Body, Label), Model, written_clause(Model, Head, Body, Label)).
 reads(current_predicate(Indicator), Model, defined(Model, Indicator)).
 reads(recorded(Key, Term), Model, record(Model, Key, Term, _)).
 reads(recorded(Key, Term, Id), Model, record(Model, Key, Term, Id)).
@@ -46,13 +46,16 @@ changes(Directive, Model, At, obey_late(Model, At, Directive)) :-
     memberchk(Name/Arity, [ consult/1, ensure_loaded/1, use_module/1, use_module/2, unknown/1,
                             (dynamic)/1, csv_load/2, csv_load/3, sqlite_load/1 ]).
 
-:- public written_clause/5, defined/2, record/4, record_key/2, add/4, remove/2, remove_all/2,
+:- public written_clause/4, defined/2, record/4, record_key/2, add/4, remove/2, remove_all/2,
           add_record/5, erase_record/2, next_number/2, obey_late/3.
 
-written_clause(Model, Head, Body, Label, Reference) :-
+written_clause(Model, Head, Body, Label) :-
     ( var(Head) -> true ; must_be(callable, Head) ),
     stored(Model, Head, _, Core, Stored),
-    clause(Stored, true, Reference),
+    call(Stored),
+    is_written(Core, Model, Body, Label).
+
+is_written(Core, Model, Body, Label) :-
     written_body(Core, Model, Written, Found),
     Body-Label = Written-Found.
 
@@ -98,7 +101,10 @@ remove(Model, Clause) :-
     ( subsumes_term(::(_, _), Labelled) -> Labelled = ::(Label, Head) ; Head = Labelled ),
     must_be(callable, Head),
     change_to(Model, Head, Change),
-    written_clause(Model, Head, Body, Label, Reference),
+    spell_out(Model, Head),
+    stored(Model, Head, _, Core, Stored),
+    clause(Stored, true, Reference),
+    is_written(Core, Model, Body, Label),
     erase(Reference),
     program_changed(Change).
 
@@ -106,6 +112,7 @@ remove_all(Model, Head) :-
     must_be(callable, Head),
     change_to(Model, Head, Change),
     declare(Model, Head),
+    spell_out(Model, Head),
     stored(Model, Head, _, _, Stored),
     retractall(Stored),
     program_changed(Change).

@@ -1,12 +1,12 @@
 :- module(hybrid_external, []).
-:- autoload(library(lists), [append/3, member/2]).
+:- autoload(library(lists), [member/2]).
 :- use_module('../program/loader').
 :- use_module('../program/paths').
+:- use_module('../program/rows').
 :- use_module('../program/store').
 :- use_module('../python').
 :- use_module('../syntax/operators').
 :- use_module('../syntax/reader').
-:- use_module('../syntax/sources').
 :- use_module('../syntax/values').
 :- use_module(arithmetic).
 
@@ -54,35 +54,6 @@ hybrid_bridge:request(parse(Text), Value) :-
 hybrid_bridge:request(evaluate(Value), Number) :-
     value_term(Value, Expression),
     evaluate(Expression, Number).
-
-% Kind is `certain`, or `uncertain` if each row ends in its probability.
-add_table(Model, At, -(Name, Arity, Kind, Batches)) :-
-    functor(Head, Name, Arity),
-    Head =.. [_|Arguments],
-    (   Kind == certain
-    ->  Cells = Arguments,
-        Body = true
-    ;   append(Arguments, [Probability], Cells),
-        Body = '$chance'(Id, Probability)
-    ),
-    Row =.. [-|Cells],
-    add_similar(Model, At, Head, Body, batch_row(Batches, Row, Id)).
-
-batch_row(Batches, Row, Id) :-
-    repeat,
-    python('hybrid.formats.facts:next_batch'(Batches), Rows),
-    (   Rows == []
-    ->  !,
-        fail
-    ;   length(Rows, Count),
-        unwritten_places(Count, First),
-        numbered_row(Rows, First, Row, Id)
-    ).
-
-numbered_row([Row|_], Id, Row, Id).
-numbered_row([_|Rows], Number, Row, Id) :-
-    Next is Number+1,
-    numbered_row(Rows, Next, Row, Id).
 
 add_function(Model, -(Name, Arity, Function)) :-
     functor(Head, Name, Arity),

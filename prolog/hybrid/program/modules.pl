@@ -70,7 +70,7 @@ finish_loading(Model) :-
 clause_references(Model, Name/Arity, References) :-
     functor(Head, Name, Arity),
     stored(Model, Head, _, _, Stored),
-    findall(Reference, clause(Stored, true, Reference), References).
+    findall(Reference, clause(Stored, _, Reference), References).
 
 renames(Map, Name/Arity) :-
     functor(Head, Name, Arity),

@@ -7,12 +7,15 @@
             add_cores/3,                % +Cores, +Model, +At
             add_core/4,                 % +Core, +End, +Model, +At
             add_similar/5,              % +Model, +At, +Head, +Body, :Generator
+            add_generator/5,            % +Model, +At, +Head, +Body, +Generator
+            spell_out/2,                % +Model, +Head
             declare/2,                  % +Model, +Head
             stored/5,                   % +Model, ?Head, ?At, ?Body, -Stored
             stored_has/3,               % +Model, +Head, ?Kind
             stored_choice/6             % +Model, +Id, -Instance, -Required, -Labels, -Heads
           ]).
 :- use_module(library(lists), [append/3, member/2]).
+:- use_module('../python').
 :- use_module('../syntax/operators').
 :- use_module('../syntax/sources').
 
@@ -42,6 +45,7 @@ create_model(Settings, Model) :-
 drop_model(Model) :-
     retractall(model(Model)),
     drop_sources(Model),
+    forall(setting(Model, python_object(Object)), release_python(Object)),
     '$destroy_module'(Model).           % as in_temporary_module/3 does; there is no public way
 
 %!  is_model(+Module) is semidet.
@@ -87,6 +91,30 @@ add_similar(Model, At, Head, Body, Generator) :-
     once(stored(Model, Head, At, Body, Stored)),
     forall(Generator, assertz(Stored)),
     note_kind(Body, Model, Head).
+
+%!  add_generator(+Model, +At, +Head, +Body, +Generator) is det.
+%   As add_similar/5, but Generator runs in Model whenever those clauses are wanted.
+add_generator(Model, At, Head, Body, Generator) :-
+    declare(Model, Head),
+    once(stored(Model, Head, At, Body, _:Stored)),
+    assertz(Model:(Stored :- Generator)),
+    functor(Head, Name, Arity),
+    add_setting(Model, generated(Name/Arity)),
+    note_kind(Body, Model, Head).
+
+%!  spell_out(+Model, +Head) is det.
+%   Store each clause of Head's predicate by itself, so that it can be erased.
+spell_out(Model, Head) :-
+    functor(Head, Name, Arity),
+    (   setting(Model, generated(Name/Arity))
+    ->  functor(General, Name, Arity),
+        once(stored(Model, General, _, _, Stored)),
+        findall(Stored, Stored, Clauses),
+        retractall(Stored),
+        forall(member(Clause, Clauses), assertz(Clause)),
+        retractall(Model:setting(generated(Name/Arity)))
+    ;   true
+    ).
 
 note_kind(true, _, _) :-
     !.
