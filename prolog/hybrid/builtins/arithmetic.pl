@@ -1,6 +1,7 @@
 :- module(hybrid_arithmetic,
           [ evaluate/2,                 % +Expression, -Value
             arithmetic_goal/2,          % +Goal, -Call
+            is_plain_arithmetic/1,      % +Goal
             fast_arithmetic/3           % +Goal, -Guard, -Fast
           ]).
 
@@ -96,6 +97,18 @@ compare_by(Test, A, B) :-
     evaluate(A, X),
     evaluate(B, Y),
     call(Test, X, Y).
+
+%!  is_plain_arithmetic(+Goal) is semidet.
+%   Goal is one of the commonest, which mean the same to SWI-Prolog and cannot raise.
+is_plain_arithmetic(_ is Expression) :-
+    !,
+    nonvar(Expression),
+    ( Expression = A+B -> true ; Expression = A-B ),
+    integer(A),
+    integer(B).
+is_plain_arithmetic(Comparison) :-
+    arg(1, Comparison, A), number(A),
+    arg(2, Comparison, B), number(B).
 
 %!  fast_arithmetic(+Goal, -Guard, -Fast) is semidet.
 %   Where Guard holds, Fast is Goal in a form that SWI-Prolog compiles inline.

@@ -216,10 +216,10 @@ close_component([Home:Head|Stack0], Root, Traits, Component, Stack) :-
     ).
 
 own_traits(Home:Head, [uncertain], []) :-
-    (   has_chances(Home, Head)
+    (   is_probabilistic(Home, Head)
     ;   is_inhibited(Home, Head)
     ;   is_model(Home), setting(Home, tabled(Head))
-    ;   rule_body(Home, Head, Body), ends_in_choice(Body)
+    ;   is_model(Home), starts_by_chance(Home, Head)
     ),
     !.
 own_traits(Home:Head, Traits, Callees) :-
@@ -236,9 +236,11 @@ own_traits(Home:Head, Traits, Callees) :-
             ( member(Module:Name/Arity, Distinct), functor(General, Name, Arity) ),
             Callees).
 
-ends_in_choice('$chance'(_, _)).
-ends_in_choice('$choose'(_, _, _)).
-ends_in_choice((_, Last)) :- subsumes_term('$choose'(_, _, _), Last).
+% A look at the first rule often spares the analysis of many.
+starts_by_chance(Model, Head) :-
+    once(rule_body(Model, Head, Body)),
+    leaf(Body, Model, Goal-defined(Model, _), _),
+    is_probabilistic(Model, Goal).
 
 finding(open, _, _, trait(open)).
 finding(choice, _, _, trait(uncertain)).

@@ -140,7 +140,10 @@ weights(Labels, Heads, At, Weights) :-
 
 weights([], [], _, [], Sum, Sum).
 weights([Label|Labels], [Head|Heads], At, [Weight|Weights], Sum0, Sum) :-
-    weight(Label, Head, At, Weight),
+    (   float(Label), Label > 0.0, Label =< 1.0
+    ->  Weight = Label
+    ;   weight(Label, Head, At, Weight)
+    ),
     (   float(Weight)
     ->  Sum1 is Sum0+Weight
     ;   Sum1 = Sum0
@@ -148,9 +151,7 @@ weights([Label|Labels], [Head|Heads], At, [Weight|Weights], Sum0, Sum) :-
     weights(Labels, Heads, At, Weights, Sum1, Sum).
 
 weight(Label, Head, At, Weight) :-
-    (   float(Label)
-    ->  Value = Label
-    ;   nonvar(Label),
+    (   nonvar(Label),
         open_label(Label, Kind)
     ->  (   run_option(open(Kinds)), memberchk(Kind, Kinds)
         ->  Weight = open(Label)

@@ -61,17 +61,13 @@ add_rule(Atom, Literals) :-
 %   Leave out a literal that is known to be true, and fail on one that is known to be false.
 add_literal(Literal, Literals0, Literals) :-
     Atom is abs(Literal),
-    (   certain(Atom)
-    ->  Literal > 0,
+    (   Atom > 1,
+        run_field(rules, Rules),
+        \+ trie_lookup(Rules, -(Atom), _)
+    ->  Literals = [Literal|Literals0]
+    ;   Literal > 0,
         Literals = Literals0
-    ;   Literals = [Literal|Literals0]
     ).
-
-certain(1) :-
-    !.
-certain(Atom) :-
-    run_field(rules, Rules),
-    trie_lookup(Rules, -(Atom), _).
 
 %!  disjunction(+Conjunctions, -Literal) is det.
 %   Literal holds where one of Conjunctions, each a list of literals, does.
@@ -97,11 +93,23 @@ disjunction(Conjunctions, Atom) :-
 %   Proofs has Term-Literals pairs. Answers has Term-Literal for each variant among them, in
 %   the order of their first proofs.
 merge_proofs(Proofs, Answers) :-
+    ground(Proofs),
+    sort(1, @<, Proofs, Distinct),
+    length(Distinct, Count),
+    length(Proofs, Count),
+    !,
+    lone_proofs(Proofs, Answers).
+merge_proofs(Proofs, Answers) :-
     keyed_proofs(Proofs, 0, Keyed),
     keysort(Keyed, Sorted),
     merge_groups(Sorted, Numbered),
     keysort(Numbered, InOrder),
     findall(Answer, member(_-Answer, InOrder), Answers).
+
+lone_proofs([], []).
+lone_proofs([Term-Literals|Proofs], [Term-Literal|Answers]) :-
+    ( Literals = [Literal] -> true ; disjunction([Literals], Literal) ),
+    lone_proofs(Proofs, Answers).
 
 keyed_proofs([], _, []).
 keyed_proofs([Term-Literals|Proofs], Index, [Key-proof(Index, Plain, Literals)|Keyed]) :-

@@ -29,6 +29,8 @@ Under findall/3 and before a cut it is ordered(How, Ancestry), and goals are res
 at a time, as Prolog would; How is `all`, `first` or `distinct`.
 */
 
+:- set_prolog_flag(optimise, true).
+
 %!  answers(+Goal, +Module, +At, -Answers) is det.
 %   Answers has Instance-Literal for each distinct answer of the body Goal.
 answers(Goal, Module, At, Answers) :-
@@ -40,10 +42,9 @@ answers(Goal, Module, At, Answers) :-
 		 *******************************/
 
 solve(Goal, in(_, At, _, _)) -->
-    { \+ callable(Goal) },
+    { var(Goal) },
     !,
-    { ( var(Goal) -> Fault = unbound_goal(Goal) ; Fault = not_a_goal(Goal) ),
-      throw(error(hybrid(Fault), hybrid_at(At, clause))) }.
+    { throw(error(hybrid(unbound_goal(Goal)), hybrid_at(At, clause))) }.
 solve(true, _) --> !.
 solve((A, B), In) --> !, solve(A, In), solve(B, In).
 solve((A ; B), In) -->
@@ -62,7 +63,7 @@ solve(call(Goal), In) --> !, opaque(Goal, In).
 solve('$choose'(Id, Pick, Instance), in(Module, At, _, _)) -->
     !,
     { choice_literal(Module, Id, Pick, Instance, At, Literal) },
-    add_literal(Literal).
+    add_coin(Literal).
 solve('$logistic'(Instance, Terms, Label), In) -->
     !,
     { arg(2, In, At), logistic_row(parent_answers(In), Instance, Terms, At, Label, Literal) },
@@ -74,6 +75,10 @@ solve('$item'(Items, Value), _) --> !, { member(Value-Literals, Items) }, add_li
 solve(Goal, In) -->
     { In = in(Module, At, _, _), route(Goal, Module, At, Route) },
     follow(Route, Goal, In).
+
+% Only in a sample is a coin known to be true or false.
+add_coin(1, Literals, Literals) :- !.
+add_coin(Coin, Literals, [Coin|Literals]) :- Coin \== -1.
 
 add_literals(New, Literals0, Literals) :-
     append(New, Literals0, Literals).
@@ -184,9 +189,11 @@ tabled_body(Goal, in(Module, At, _, _)) -->
     tabled_goal('$any'(Goal), Module, clauses(true, At, call(Goal), plain), At).
 
 tabled_atom(Home, Goal, Clauses, At, Atom) :-
-    tabled_answer(resolve(Clauses, Goal, Home, set), Goal, Home, At, Atom).
+    Clauses = clauses(_, _, _, Shape),
+    tabled_answer(resolve(Clauses, Goal, Home, set), Shape, Goal, Home, At, Atom).
 
-resolve(clauses(Call, At, Body, plain), Goal, Home, Order, At) -->
+resolve(clauses(Call, At, Body, Shape), Goal, Home, Order, At) -->
+    { atom(Shape) },
     !,
     { call(Call) },
     clause_body(Body, Goal, in(Home, At, Order, none)).
@@ -202,7 +209,7 @@ resolve(clauses(Call, At, Body, Shape), Goal, Home, Order, At) -->
 clause_body('$chance'(Id, Probability), Goal, in(_, At, _, _)) -->
     !,
     { chance_literal(Id, Probability, Goal, At, Literal) },
-    add_literal(Literal).
+    add_coin(Literal).
 clause_body(Body, _, In) -->
     solve(Body, In).
 
@@ -279,6 +286,11 @@ no_uncertain_cut(cut(_, State)) :-
 		 *    NEGATION AND CONDITIONS   *
 		 *******************************/
 
+negation(Goal, in(Module, _, _, _)) -->
+    { known_answer(Goal, Module, Literal) },
+    !,
+    { Negation is -Literal },
+    add_literal(Negation).
 negation(Goal, In) -->
     { In = in(Module, At, _, _),
       (   is_interpreted(Goal, Module)
@@ -296,13 +308,15 @@ negation(Goal, In) -->
 % filled, its answers are not all known, so a table of its own collects them as they come.
 some_answer(Goal, in(Module, At, _, _), Literal) :-
     run_field(epoch, Epoch),
-    ( is_interpreted(Goal, Module), is_small(Goal), ground(Goal) -> Keep = true ; Keep = false ),
-    (   Keep == true, noted(holds(Epoch, Module, Goal, Known))
+    (   known_answer(Goal, Module, Known)
     ->  Literal = Known
     ;   proofs([], Goal, in(Module, At, set, none), Proofs)
     ->  findall(Literals, member(_-Literals, Proofs), Conjunctions),
         disjunction(Conjunctions, Literal),
-        ( Keep == true -> note(holds(Epoch, Module, Goal, Literal)) ; true )
+        (   is_interpreted(Goal, Module), is_small(Goal), ground(Goal)
+        ->  note(holds(Epoch, Module, Goal, Literal))
+        ;   true
+        )
     ;   copy_term_nat(Goal, Plain),
         variant_sha1(Module:Plain, Hash),
         answer_atom(some(Epoch), Hash, Literal, _),
@@ -312,6 +326,12 @@ some_answer(Goal, in(Module, At, _, _), Literal) :-
                      _, _),
                true)
     ).
+
+known_answer(Goal, Module, Literal) :-
+    is_small(Goal),
+    ground(Goal),
+    run_field(epoch, Epoch),
+    noted(holds(Epoch, Module, Goal, Literal)).
 
 parent_answers(In, Parent, Answers) :-
     (   ground(Parent)

@@ -224,7 +224,14 @@ unqualified(Model, Qualified, Call) :-
     ;   Call = Qualified
     ).
 
-:- public call_model/3, undefined/3, not_callable/2.
+:- public arithmetic/2, call_model/3, undefined/3, not_callable/2.
+
+arithmetic(Goal, At) :-
+    (   is_plain_arithmetic(Goal)
+    ->  call(Goal)
+    ;   arithmetic_goal(Goal, Call),
+        catch(Call, error(Formal, Where), located(Formal, Where, At, Goal))
+    ).
 
 % call_model(+Model, +At, +Closure, ?Argument...) calls a goal that was built at run time.
 call_model(Model, At, Goal) :-

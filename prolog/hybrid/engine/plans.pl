@@ -13,12 +13,26 @@
 
 %!  needs_plan(+Body) is semidet.
 needs_plan(Body) :-
-    conjuncts(Body, Goals),
-    (   member(Goal, Goals),
-        ( has_cut(Goal) ; collects(Goal) )
-    ;   multiplies(Goals)
-    ),
+    \+ is_plain(Body, 0, _).
+
+% This looks at each goal of a predicate's clauses, so it is one quick pass.
+is_plain(Goal, Branches, Branches) :-
+    var(Goal),
     !.
+is_plain((A, B), Branches0, Branches) :-
+    !,
+    is_plain(A, Branches0, Between),
+    is_plain(B, Between, Branches).
+is_plain(\+ _, Branches, Branches) :-
+    !.
+is_plain(Goal, Branches0, Branches) :-
+    \+ has_cut(Goal),
+    \+ collects(Goal),
+    (   Goal = (_ ; _)
+    ->  Branches is Branches0+1,
+        Branches < 3
+    ;   Branches = Branches0
+    ).
 
 %!  plan(+Body, +Head, -Guard, -Rest) is det.
 %   Body is Guard and then Rest. Guard runs up to the last cut, so its order matters. In Rest:

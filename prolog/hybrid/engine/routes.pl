@@ -34,9 +34,11 @@ Only what may depend on a choice is interpreted. The way is worked out once for 
 %     - interpreted(Home, Clauses): resolve it; see interpreted_route/3;
 %     - `varies`: it takes goals, so the way depends on its arguments.
 route(Goal, Module, At, Route) :-
-    known_route(Goal, Module, At, Known),
-    !,
-    Route = Known.
+    known_route(Goal, Module, At, Route),
+    !.
+route(Goal, _, At, _) :-
+    \+ callable(Goal),
+    throw(error(hybrid(not_a_goal(Goal)), hybrid_at(At, clause))).
 route(Goal, Module, At, Route) :-
     functor(Goal, Name, Arity),
     functor(Head, Name, Arity),
@@ -59,7 +61,7 @@ general_route(builtin(_, Call, _), Head, Module, At, native(Native)) :-
     \+ meta_spec(Call, _),
     !,
     (   Call = hybrid_arithmetic:_
-    ->  Native = catch(Call, error(Formal, Where), hybrid_native:located(Formal, Where, At, Head))
+    ->  Native = hybrid_native:arithmetic(Head, At)
     ;   is_model(Module)
     ->  native_goal(Head, Module, At, Native)
     ;   Native = Call
@@ -91,12 +93,17 @@ predicate_route(Kind, Head, Module, Home, At, Route) :-
 
 %!  interpreted_route(+Goal, +Home, -Route) is det.
 %   Route is interpreted(Home, clauses(Call, At, Body, Shape)), where Call gives the At and the
-%   Body of each clause for Goal. Shape is `plain`, or a list out of `planned` (some body needs
-%   plan/4) and `inhibited`.
+%   Body of each clause for Goal. Shape is `facts` if there are only those, `plain`, or a list out
+%   of `planned` (some body needs plan/4) and `inhibited`.
 interpreted_route(Goal, Home, interpreted(Home, clauses(Call, At, Body, Shape))) :-
     clause_source(Home, Goal, At, Body, Call),
     findall(Feature, feature(Goal, Home, Feature), Features),
-    ( Features == [] -> Shape = plain ; Shape = Features ).
+    (   Features \== []
+    ->  Shape = Features
+    ;   is_model(Home), \+ stored_has(Home, Goal, rules)
+    ->  Shape = facts
+    ;   Shape = plain
+    ).
 
 feature(Goal, Home, inhibited) :-
     is_inhibited(Home, Goal).

@@ -4,7 +4,8 @@
             in_run/0,
             run_field/2,                % +Name, -Value
             set_run_field/2,            % +Name, +Value
-            next_in_run/3               % +Name, +Step, -Old
+            next_in_run/3,              % +Name, +Step, -Old
+            goal_expansion/2            % +Goal, -Body
           ]).
 
 /** <module> The state of one grounding
@@ -80,3 +81,14 @@ next_in_run(Name, Step, Old) :-
     arg(Index, Run, Old),
     New is Old+Step,
     nb_setarg(Index, Run, New).
+
+%!  goal_expansion(+Goal, -Body) is semidet.
+%   These run several times for each rule, so modules that import this one have them inlined.
+goal_expansion(Goal, Body) :-
+    (   Goal = run_option(_)
+    ->  clause(Goal, Body)
+    ;   ( Goal = run_field(Name, _) ; Goal = next_in_run(Name, _, _) ),
+        atom(Name),
+        clause(Goal, (Lookup, Body)),
+        call(Lookup)
+    ).

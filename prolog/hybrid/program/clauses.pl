@@ -3,7 +3,7 @@
             clause_source/5,            % +Home, +Head, -At, -Body, -Call
             rule_body/3,                % +Home, +Head, -Body
             qualified_body/3,           % +Module, +Body, -Qualified
-            has_chances/2,              % +Home, +Head
+            is_probabilistic/2,         % +Home, +Head
             is_inhibited/2,             % +Home, +Head
             program_choice/6            % +Module, +Id, -Instance, -Required, -Labels, -Heads
           ]).
@@ -185,13 +185,15 @@ rule_body(Home, Head, Body) :-
     clause(_, Body, Reference),
     Body \== true.
 
-%!  has_chances(+Home, +Head) is semidet.
-%   Head's predicate is known, without a look at its clauses, to have probabilistic facts.
-has_chances(Home, Head) :-
+%!  is_probabilistic(+Home, +Head) is semidet.
+%   Head's predicate has a probabilistic clause.
+is_probabilistic(Home, Head) :-
     (   is_model(Home)
-    ->  once(stored_has(Home, Head, chances))
+    ->  stored_has(Home, Head, Kind), Kind \== rules
     ;   \+ \+ asserted(Home, Head, _)
-    ).
+    ;   rule_body(Home, Head, Body), ends_in_choice(Body)
+    ),
+    !.
 
 %!  is_inhibited(+Home, +Head) is semidet.
 %   Head's predicate has clauses with a negated head.

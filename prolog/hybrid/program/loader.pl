@@ -97,12 +97,11 @@ blame(Formal, Context, At) :-
     ).
 
 add_term(Term, Model, At) :-
-    directive_of(Term, Directive),
-    !,
-    obey(Directive, Model, At).
-add_term(Clause, Model, At) :-
-    core_clauses(Clause, At, Cores),
-    add_cores(Cores, Model, At).
+    (   directive_of(Term, Directive)
+    ->  obey(Directive, Model, At)
+    ;   core_clauses(Term, At, Cores),
+        add_cores(Cores, Model, At)
+    ).
 
 directive_of(Term, Directive) :-
     nonvar(Term),

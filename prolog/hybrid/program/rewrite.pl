@@ -241,10 +241,13 @@ aggregated([Key|Arguments], [Key|Cores], [Key|Group], Functions, Values, Results
 core_body(Goal, call(Goal)) :-
     var(Goal),
     !.
-core_body(Goal, Core) :-
-    connective(Goal, Parts, Core, CoreParts),
-    !,
-    maplist(core_body, Parts, CoreParts).
+core_body((A, B), (C, D)) :- !, core_body(A, C), core_body(B, D).
+core_body(&(A, B), (C, D)) :- !, core_body(A, C), core_body(B, D).
+core_body((A ; B), (C ; D)) :- !, core_body(A, C), core_body(B, D).
+core_body('|'(A, B), (C ; D)) :- !, core_body(A, C), core_body(B, D).
+core_body((A -> B), (C -> D)) :- !, core_body(A, C), core_body(B, D).
+core_body((A *-> B), (C *-> D)) :- !, core_body(A, C), core_body(B, D).
+core_body(\+ A, \+ C) :- !, core_body(A, C).
 core_body(Goal, Goal) :-
     (   \+ callable(Goal)
     ->  refuse(not_a_body(Goal))
@@ -255,14 +258,6 @@ core_body(Goal, Goal) :-
     ;   true
     ).
 
-connective((A, B), [A, B], (C, D), [C, D]).
-connective((A ; B), [A, B], (C ; D), [C, D]).
-connective('|'(A, B), [A, B], (C ; D), [C, D]).
-connective(&(A, B), [A, B], (C, D), [C, D]).
-connective((A -> B), [A, B], (C -> D), [C, D]).
-connective((A *-> B), [A, B], (C *-> D), [C, D]).
-connective(\+ A, [A], \+ C, [C]).
-
 % SWI-Prolog reads `a.b` as one term, where a blank after the full stop was meant, and `a()` as
 % something other than `a`.
 misshapen(Term) :-
@@ -270,6 +265,7 @@ misshapen(Term) :-
     (   compound_name_arity(Term, Name, Arity), odd_shape(Name, Arity)
     ->  true
     ;   arg(_, Term, Argument),
+        compound(Argument),
         misshapen(Argument)
     ).
 

@@ -12,6 +12,7 @@
             declare/2,                  % +Model, +Head
             stored/5,                   % +Model, ?Head, ?At, ?Body, -Stored
             stored_has/3,               % +Model, +Head, ?Kind
+            ends_in_choice/1,           % +Body
             stored_choice/6             % +Model, +Id, -Instance, -Required, -Labels, -Heads
           ]).
 :- use_module(library(lists), [append/3, member/2]).
@@ -121,8 +122,15 @@ note_kind(true, _, _) :-
 note_kind('$chance'(_, _), Model, Head) :-
     !,
     note(Model, Head, chances).
-note_kind(_, Model, Head) :-
-    note(Model, Head, rules).
+note_kind(Body, Model, Head) :-
+    note(Model, Head, rules),
+    ( ends_in_choice(Body) -> note(Model, Head, choices) ; true ).
+
+%!  ends_in_choice(+Body) is semidet.
+%   Body is that of a probabilistic clause.
+ends_in_choice('$chance'(_, _)).
+ends_in_choice('$choose'(_, _, _)).
+ends_in_choice((_, Last)) :- subsumes_term('$choose'(_, _, _), Last).
 
 note(Model, Head, Kind) :-
     (   Model:has(Head, Kind)
@@ -154,7 +162,8 @@ stored(Model, Head, At, Body, Model:Stored) :-
     Model:predicate(Head, At, Body, Stored).
 
 %!  stored_has(+Model, +Head, ?Kind) is nondet.
-%   Besides plain facts, Head's predicate has `chances` (ground probabilistic facts) or `rules`.
+%   Besides plain facts, Head's predicate has `chances` (ground probabilistic facts) or `rules`,
+%   and among those `choices`.
 stored_has(Model, Head, Kind) :-
     Model:has(Head, Kind).
 

@@ -29,8 +29,9 @@ read_clauses(Module, Text, Base, OnClause, Errors) :-
           clauses(source(Module, Text, Base, Stream, Powers), OnClause, Room, Errors) ),
         close(Stream)).
 
-has_powers(Text) :- sub_atom(Text, _, _, _, **).
-has_powers(Text) :- sub_atom(Text, _, _, _, ^).
+% Many times faster than sub_atom/5.
+has_powers(Text) :- sub_atom_icasechk(Text, _, **).
+has_powers(Text) :- sub_atom_icasechk(Text, _, ^).
 
 skip_interpreter_line(Text, Stream) :-
     (   sub_atom(Text, 0, _, _, '#!')
@@ -60,20 +61,19 @@ malformed(hybrid(Fault)) :-
     memberchk(Name, [syntax, not_a_head, not_a_body, label_in_body, unlabelled_head]).
 
 all_clauses(Source, OnClause) :-
-    Source = source(_, Text, Base, Stream, _),
+    Source = source(Module, _, Base, Stream, Powers),
     repeat,                             % backtracking frees each term at once
     character_count(Stream, Start),
     At is Base+Start,
-    catch(next_terms(Source, Start, Terms), error(syntax_error(What), Where), true),
-    (   nonvar(What)
-    ->  character_count(Stream, End),
-        syntax_fault(What, Where, Text, Start, End, Fault, Offset),
-        Place is Base+Offset,
-        throw(error(hybrid(syntax(Fault)), hybrid_at(Place, here)))
-    ;   Terms == [end_of_file],
+    catch(read_one(Stream, Module, Term, []), error(syntax_error(What), Where), true),
+    (   ( nonvar(What) ; Powers == some, has_negative_base(Term) )
+    ->  read_again(Source, Start, Term, What, Where, Terms),
+        each_clause(Terms, At, OnClause),
+        fail
+    ;   Term == end_of_file,
         at_end_of_stream(Stream)
     ->  !
-    ;   each_clause(Terms, At, OnClause),
+    ;   call(OnClause, Term, At),
         fail
     ).
 
@@ -84,20 +84,17 @@ each_clause([Term|Terms], At, OnClause) :-
     Next is At+1,
     each_clause(Terms, Next, OnClause).
 
-next_terms(source(Module, Text, _, Stream, Powers), Start, Terms) :-
-    catch(read_one(Stream, Module, Term, []), error(syntax_error(What), Where), true),
-    (   var(What),
-        \+ ( Powers == some, has_negative_base(Term) )
+% The text from Start was read as Term, or else gave the syntax error What.
+read_again(source(Module, Text, Base, Stream, _), Start, Term, What, Where, Terms) :-
+    character_count(Stream, End),
+    Length is End-Start,
+    sub_string(Text, Start, Length, _, Piece),
+    (   catch(read_respaced(Piece, Start, Module, Respaced), error(syntax_error(Other), There),
+              refuse_syntax(Other, There, Piece, Base, Start))
+    ->  Terms = Respaced
+    ;   var(What)
     ->  Terms = [Term]
-    ;   character_count(Stream, End),
-        Length is End-Start,
-        sub_string(Text, Start, Length, _, Piece),
-        (   read_respaced(Piece, Start, Module, Respaced)
-        ->  Terms = Respaced
-        ;   var(What)
-        ->  Terms = [Term]
-        ;   throw(error(syntax_error(What), Where))
-        )
+    ;   refuse_syntax(What, Where, Piece, Base, Start)
     ).
 
 % To ProbLog, -2**2 is -(2**2).
@@ -147,18 +144,15 @@ fault_offset(Where, Default, Offset) :-
     ;   Offset = Default
     ).
 
-syntax_fault(What, Where, Text, Start, End, Fault, Offset) :-
+refuse_syntax(What, Where, Piece, Base, Start) :-
     fault_offset(Where, Start, Found),
-    Length is End-Start,
+    string_length(Piece, Length),
     Within is max(0, min(Length, Found-Start)),
-    sub_string(Text, Start, Length, _, Piece),
     functor(What, Kind, _),
-    python(diagnose(Piece, Within, Kind), Cause-Place),
-    Offset is Start+Place,
-    (   Cause == unknown
-    ->  Fault = What
-    ;   Fault = Cause
-    ).
+    python(diagnose(Piece, Within, Kind), Cause-Offset),
+    ( Cause == unknown -> Fault = What ; Fault = Cause ),
+    Place is Base+Start+Offset,
+    throw(error(hybrid(syntax(Fault)), hybrid_at(Place, here))).
 
 %!  read_goal(+Module, +Text, -Goal, -Bindings) is det.
 %   Text is one term, with or without a full stop. Bindings name its variables.
