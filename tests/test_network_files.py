@@ -6,8 +6,6 @@ import pytest
 
 from hybrid import HybridError, InstallationError, Program
 
-gum = pytest.importorskip("pyagrum")
-
 HUGIN = """net { HR_Desc = "a \\"small\\" net"; }
 % The sky first.
 discrete node Sky { label = "100% é"; states = ("Très beau" "<5" "7"); }
@@ -46,6 +44,7 @@ def test_names_and_digits_are_kept(text, name, encoding, model_file):
 
 @pytest.mark.parametrize("suffix", ["net", "bif", "xdsl"])
 def test_a_consulted_network_gives_the_posteriors_of_pyagrum(suffix, tmp_path, model_file):
+    gum = pytest.importorskip("pyagrum")
     gum.initRandom(1)
     net = gum.fastBN("a[3]->c[4]<-b{x|y};a->d[2]<-c;b->d;d->e[3]")
     gum.saveBN(net, str(tmp_path / f"saved.{suffix}"))
@@ -104,6 +103,37 @@ def test_our_own_networks_come_back(format, name, model_file):
     assert back.probability("c(1)") == pytest.approx(program.probability("c"), rel=1e-14)
 
 
+@pytest.mark.parametrize(
+    ("subtype", "first", "second"),
+    [
+        ("", "0", "1"),
+        ("subtype = boolean;", "false", "true"),
+        ("subtype = number; state_values = (2 5);", "2", "5"),
+        ("subtype = interval; state_values = (0 2 inf);", "'0 - 2'", "'2 - inf'"),
+    ],
+)
+def test_hugin_states_without_labels(subtype, first, second, model_file):
+    text = f"""net {{}} node n {{ states = ("" ""); {subtype} }}
+    potential (n |) {{ model_data = (if (1 == 2, 1, 0)); data = (0.25 0.75); }}"""
+    found = Program.from_file(model_file(text, "a.net")).marginals()
+    assert dict(found) == {f"n({first})": 0.25, f"n({second})": 0.75}
+
+
+@pytest.mark.parametrize(
+    "entries",
+    [
+        "table 0.1 0.2 0.1 0.1 0.9 0.8 0.9 0.9;",
+        "(x, y) 0.2, 0.8; default 0.1, 0.9;",
+        "default 0.1, 0.9; (x, y) 0.2, 0.8; (x, y) 0.20, 0.80;",
+    ],
+)
+def test_the_ways_to_write_a_bif_table(entries, model_file):
+    text = "".join(f"variable {name} {{ type discrete [2] {{x, y}}; }}" for name in "abc")
+    text += "probability (a) { table 1 0; } probability (b) { table 0 1; }"
+    program = Program.from_file(model_file(f"{text} probability (c | a, b) {{{entries}}}", "a.bif"))
+    assert program.probability("c(x)") == pytest.approx(0.2)
+
+
 def test_only_a_network_that_is_the_model_proposes_queries(model_file):
     network = model_file(HUGIN, "a.net")
     assert not Program.from_file(model_file(":- consult('a.net').")).marginals()
@@ -114,19 +144,38 @@ def test_only_a_network_that_is_the_model_proposes_queries(model_file):
 @pytest.mark.parametrize(
     ("text", "name", "words"),
     [
-        (HUGIN.replace("0.333", "0.5"), "a.net", "row of WET for sky('<5') adds up to 1.166"),
+        (HUGIN.replace("0.333", "0.5"), "a.net", "row of WET for Sky = <5 adds up to 1.166"),
         (HUGIN.replace("(0 1)", "(-1 2)"), "a.net", "negative"),
         (HUGIN.replace(" 5e-1", ""), "a.net", "a.net:5"),
         (HUGIN.replace("node WET", "decision WET"), "a.net", "a.net:4"),
-        (BIF.replace("(7) 1e-60, 1;", ""), "a.bif", "row of WET for sky(7) is missing"),
+        (BIF.replace("(7) 1e-60, 1;", ""), "a.bif", "row of WET for Sky = 7 is missing"),
         (BIF.replace("| Sky", "| Ski"), "a.bif", "a.bif:5"),
         (XDSL[:150], "a.xdsl", "cannot read"),
         (XDSL.replace("0.333", "0,333"), "a.xdsl", "WET has 0,333 among its probabilities"),
         (XDSL.replace("0.333", ""), "a.xdsl", "a.xdsl:5"),
         (XDSL.replace(">Sky<", ">Ski<"), "a.xdsl", "the parent Ski, which is not defined"),
-        (XDSL.replace(">Sky<", ">WET<"), "a.xdsl", "WET is its own ancestor"),
+        (
+            XDSL.replace(">Sky<", ">WET<").replace("0 1 0.3", "0.3"),
+            "a.xdsl",
+            "WET is its own ancestor",
+        ),
         (XDSL.replace("cpt", "noisymax"), "a.xdsl", "noisymax"),
-        ("", "a.net", "cannot read"),
+        ("", "a.net", "it has no variables"),
+        (HUGIN[:-5], "a.net", "it ends before `;`"),
+        (HUGIN.replace('é";', 'é"'), "a.net", "expected `;`"),
+        (HUGIN.replace('"FALSE"', '"TRUE"'), "a.net", "WET has two states named TRUE"),
+        (HUGIN + "potential (Sky) { data = (1 0 0); }", "a.net", "Sky has two tables that differ"),
+        (HUGIN.replace("5e-1);", "5e-1); data = (1 0 0);"), "a.net", "`data` is given twice"),
+        (HUGIN + 'node Sky { states = ("a"); }', "a.net", "Sky is defined twice"),
+        (HUGIN + 'node Sun { states = ("a"); }', "a.net", "Sun has no table"),
+        (BIF.replace("(7)", "(7) 1, 0; (7)"), "a.bif", "row of WET for Sky = 7 is given twice"),
+        (BIF.replace("(7)", "table 1 1 1 0 0 0; (7)"), "a.bif", "is given twice"),
+        (BIF + "probability (Sky) { table 1 0 0; }", "a.bif", "Sky has two tables that differ"),
+        (BIF.replace("(7)", "(8)"), "a.bif", "Sky has no state 8"),
+        (BIF.replace("(7)", "(7, 7)"), "a.bif", "one state of each parent"),
+        (BIF.replace("[ 3 ]", "[ 2 ]"), "a.bif", "Sky should have 2 states, but has 3"),
+        (XDSL.replace(">Sky<", ">Sky Sky<"), "a.xdsl", "WET has the parent Sky twice"),
+        (XDSL.replace("</cpt>", "<probabilities/></cpt>"), "a.xdsl", "<probabilities> twice"),
     ],
 )
 def test_faults_are_named(text, name, words, model_file):
@@ -135,7 +184,8 @@ def test_faults_are_named(text, name, words, model_file):
     assert words in str(raised.value)
 
 
-def test_the_missing_extra_is_named(model_file, monkeypatch):
+def test_only_the_conversion_needs_pyagrum(model_file, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyagrum", None)
+    network = Program.from_file(model_file(HUGIN, "a.net")).bayesian_network()
     with pytest.raises(InstallationError, match="pip install pyagrum"):
-        Program.from_file(model_file(HUGIN, "a.net"))
+        network.to_pyagrum()

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any, Literal, get_args
 
-from hybrid.errors import InputError, LimitError
+from hybrid.errors import InputError, InstallationError, LimitError
 from hybrid.formats import cnf, graphviz, ground
 from hybrid.formats.bayes import WRITERS
 from hybrid.ground.bayes import Network
@@ -51,9 +51,19 @@ class BayesianNetwork(Network):
 
     def to_pyagrum(self) -> Any:
         """A `pyagrum.BayesNet`, with the same names and no digit lost."""
-        from hybrid.formats.agrum import to_pyagrum
-
-        return to_pyagrum(self)
+        try:
+            import pyagrum
+        except ImportError:
+            raise InstallationError(
+                "pyAgrum is not installed", hint="pip install pyagrum"
+            ) from None
+        result = pyagrum.BayesNet()
+        for number, (name, states, parents, table) in enumerate(self.nodes):
+            result.add(pyagrum.LabelizedVariable(name, "", list(states)), number)
+            for parent in reversed(parents):  # a table's first variable varies fastest
+                result.addArc(parent, number)
+            result.cpt(number).fillWith([chance for row in table for chance in row])
+        return result
 
     def __str__(self) -> str:
         return self.text()

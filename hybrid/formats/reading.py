@@ -10,10 +10,7 @@ NETWORK_SUFFIXES = (".net", ".bif", ".xdsl")
 def read_model(path: PathLike) -> str:
     text, name = read_text(path), os.fspath(path)
     if name.lower().endswith(NETWORK_SUFFIXES):
-        from hybrid.formats.agrum import read_nodes
-        from hybrid.formats.network_source import network_source
-        from hybrid.formats.xdsl import read_xdsl
+        from hybrid.formats.networks import network_model
 
-        read = read_xdsl if name.lower().endswith(".xdsl") else read_nodes
-        return "".join(network_source(read(text, name), name))
+        return network_model(text, name)
     return text
