@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from hybrid.bridge.values import decode
 from hybrid.bridge.variants import merge_variants
 from hybrid.errors import Position
 from hybrid.ground.grounding import Grounding, Origin, Place, Root, Utility
-from hybrid.ground.program import TRUE, Body, Choice, Dnf, GroundProgram, Outcome
+from hybrid.ground.program import TRUE, Atom, Body, Choice, Dnf, GroundProgram, Outcome
 
 ROUNDING = 1e-15
 """Less than this, left over by several heads, comes from writing their shares as floats."""
@@ -28,17 +29,11 @@ def decode_grounding(
         atom = merged.get(abs(literal), abs(literal))
         return Root(text, atom if literal > 0 else -atom, _place(place), decode(term))
 
-    found_choices.sort(key=lambda choice: choice[0])
-    outcomes = {
-        first + pick: Outcome(number, pick)
-        for number, (first, weights, *_) in enumerate(found_choices)
-        for pick in range(len(weights))
-    }
-    choices = tuple(decode_choice(weights) for _, weights, *_ in found_choices)
+    found_choices.sort()
     return Grounding(
-        GroundProgram(tuple(rules), outcomes, choices),
+        GroundProgram(tuple(rules), _outcomes(found_choices), _choices(found_choices)),
         origins=tuple(
-            Origin(clause, place, tuple(heads), _labels(weights))
+            _origin((clause, place, tuple(heads), _labels(weights)))
             for _, weights, place, clause, heads in found_choices
         ),
         queries=tuple({query[0]: root(*query) for query in queries}.values()),
@@ -48,6 +43,31 @@ def decode_grounding(
         negations={atom: _place(place) for atom, place in negations},
         locate=locate,
     )
+
+
+# A named tuple's own constructor takes three times as long.
+_origin = partial(tuple.__new__, Origin)
+_outcome = partial(tuple.__new__, Outcome)
+
+
+def _outcomes(found_choices: list[list[Any]]) -> dict[Atom, Outcome]:
+    return {
+        choice[0] + pick: _outcome((number, pick))
+        for number, choice in enumerate(found_choices)
+        for pick in range(len(choice[1]))
+    }
+
+
+def _choices(found_choices: list[list[Any]]) -> tuple[Choice, ...]:
+    """The instances of a clause mostly have the same weights, and then share them."""
+    latest: dict[Any, tuple[list[Any], Choice]] = {}
+    choices = []
+    for _, weights, _, clause, _ in found_choices:
+        known = latest.get(clause)
+        if known is None or known[0] != weights:
+            known = latest[clause] = weights, decode_choice(weights)
+        choices.append(known[1])
+    return tuple(choices)
 
 
 def _place(place: Any) -> Place:

@@ -23,6 +23,8 @@ type Semantics = Literal["instance", "clause"]
 type Source = tuple[str, ...]
 
 MAX_RULES = 10_000_000
+_MANY_RULES = 100_000
+"""After so many, Prolog holds as much memory in vain as the engines will need."""
 
 _dropped: list[str] = []
 """Models whose owners are gone. A finaliser may run anywhere, so the next model frees them."""
@@ -98,8 +100,10 @@ class Model:
         utilities = "declared" if question.utilities else "none"
         with stage("grounding") as sizes:
             data = request("ground", self.name, encode(options), queries, evidence, utilities)
+            if (rules := len(data[0][1])) > _MANY_RULES:
+                request("free_memory")
             grounding = decode_grounding(data, self.locate)
-            sizes += [f"{len(data[0][1]):,} rules", f"{len(grounding.origins):,} choices"]
+            sizes += [f"{rules:,} rules", f"{len(grounding.origins):,} choices"]
         return grounding
 
     @staticmethod

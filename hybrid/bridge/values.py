@@ -48,6 +48,8 @@ def is_time(value: Any) -> bool:
 
 def decode(data: Any) -> Any:
     """This is a loop, since a term may be far deeper than Python's recursion."""
+    if type(data) is list and list not in map(type, data):
+        return _marked(data.copy())
     whole = [data]
     places = [(whole, 0)] if type(data) is list else []
     for holder, index in places:  # parents come before their children

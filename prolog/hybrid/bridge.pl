@@ -43,10 +43,7 @@ refusal(Exception, [error, Explanations]) :-
 request(prepare_thread(StackBytes), Id) :-
     (   current_prolog_flag(table_space, Before), StackBytes < Before,
         statistics(table_space_used, Used), Used > 0
-    ->  garbage_collect,                % what earlier jobs left would count against this limit
-        trim_stacks,
-        garbage_collect_clauses,
-        garbage_collect_atoms
+    ->  request(free_memory, _)         % what earlier jobs left would count against this limit
     ;   true
     ),
     set_prolog_flag(stack_limit, StackBytes),
@@ -54,6 +51,12 @@ request(prepare_thread(StackBytes), Id) :-
     set_prolog_flag(max_integer_size, 1_000_000),   % bytes; nothing can interrupt 9**9**9
     thread_self(Thread),
     thread_property(Thread, id(Id)).
+request(free_memory, true) :-
+    garbage_collect,
+    trim_stacks,
+    garbage_collect_clauses,
+    garbage_collect_atoms,
+    trim_heap.
 request(cancel(Id), true) :-
     catch(thread_signal(Id, throw(hybrid_signal(cancelled))), error(_, _), true).
 request(create(Values), Model) :-

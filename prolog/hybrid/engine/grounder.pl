@@ -246,16 +246,18 @@ ground_program([Count, Rules, Choices, Variants, Names, Negations]) :-
 choice_data(choice(First, Id, At, Weights, Heads), [First, Weighted, Place, Clause, Texts]) :-
     ( integer(At) -> Place = At ; Place = 0 ),
     ( integer(Id) -> Clause = Id ; format(atom(Clause), '~w', [Id]) ),
-    (   ground(Weights), \+ memberchk(open(_), Weights)
-    ->  Weighted = Weights
-    ;   findall(Value, ( member(Weight, Weights), weight_data(Weight, Value) ), Weighted)
-    ),
-    findall(Text, ( member(Head, Heads), term_text(Head, Text) ), Texts).
+    weights_data(Weights, Weighted),
+    head_texts(Heads, Texts).
 
-weight_data(open(Label), [Value]) :-
-    !,
-    term_value(Label, Value).
-weight_data(Weight, Weight).
+head_texts([], []).
+head_texts([Head|Heads], [Text|Texts]) :-
+    term_text(Head, Text),
+    head_texts(Heads, Texts).
+
+weights_data([], []).
+weights_data([Weight|Weights], [Data|More]) :-
+    ( Weight = open(Label) -> term_value(Label, Value), Data = [Value] ; Data = Weight ),
+    weights_data(Weights, More).
 
 %!  root_data(+Roots, -Data) is det.
 %   Data has [Text, Literal, Place, Value] for each root.

@@ -84,6 +84,9 @@ add_used(Model, Source, Reading, Clause, At) :-
 
 %!  add_clause(+Model, +Clause, +At) is det.
 add_clause(Model, Clause, At) :-
+    add_further_fact(Model, Clause, At),
+    !.
+add_clause(Model, Clause, At) :-
     catch(add_term(Clause, Model, At), error(Formal, Context), blame(Formal, Context, At)).
 
 blame(Formal, Context, At) :-
@@ -100,7 +103,8 @@ add_term(Term, Model, At) :-
     (   directive_of(Term, Directive)
     ->  obey(Directive, Model, At)
     ;   core_clauses(Term, At, Cores),
-        add_cores(Cores, Model, At)
+        add_cores(Cores, Model, At),
+        expect_further_facts(Cores, Model)
     ).
 
 directive_of(Term, Directive) :-

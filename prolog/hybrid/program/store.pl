@@ -6,6 +6,8 @@
             add_setting/2,              % +Model, +Setting
             add_cores/3,                % +Cores, +Model, +At
             add_core/4,                 % +Core, +End, +Model, +At
+            expect_further_facts/2,     % +Cores, +Model
+            add_further_fact/3,         % +Model, +Clause, +At
             add_similar/5,              % +Model, +At, +Head, +Body, :Generator
             add_generator/5,            % +Model, +At, +Head, +Body, +Generator
             spell_out/2,                % +Model, +Head
@@ -38,7 +40,7 @@ create_model(Settings, Model) :-
     set_module(Model:class(temporary)),
     set_module(Model:base(Syntax)),
     dynamic([Model:predicate/4, Model:has/2, Model:choice/5, Model:setting/1,
-             Model:deferred/3, Model:record/3]),
+             Model:deferred/3, Model:record/3, Model:further/4]),
     forall(member(Setting, Settings), add_setting(Model, Setting)),
     assertz(model(Model)).
 
@@ -84,6 +86,37 @@ add_core(clause(Head, Body), End, Model, At) :-
     ;   asserta(Model:Stored)
     ),
     note_kind(Body, Model, Head).
+
+%!  expect_further_facts(+Cores, +Model) is det.
+%!  add_further_fact(+Model, +Clause, +At) is semidet.
+%   A large file is nearly all facts. Once one has been checked and rewritten to Cores, others of
+%   its predicate and kind are stored by its pattern.
+expect_further_facts(Cores, Model) :-
+    (   Cores = [clause(Head, Body)],
+        Head \= _:_,
+        (   Body == true
+        ->  Kind-Like = certain-true
+        ;   Body = '$chance'(_, _),
+            Kind-Like = chance(Label)-'$chance'(At, Label)
+        ),
+        functor(Head, Name, Arity),
+        functor(General, Name, Arity),
+        \+ Model:further(General, Kind, _, _)
+    ->  once(stored(Model, General, At, Like, _:Stored)),
+        assertz(Model:further(General, Kind, At, Stored))
+    ;   true
+    ).
+
+add_further_fact(Model, Clause, At) :-
+    nonvar(Clause),
+    (   Clause = ::(Label, Head)
+    ->  float(Label),
+        ground(Head),
+        Model:further(Head, chance(Label), At, Stored)
+    ;   Model:further(Clause, certain, At, Stored)
+    ),
+    !,
+    assertz(Model:Stored).
 
 %!  add_similar(+Model, +At, +Head, +Body, :Generator) is det.
 %   Store the core clause Head :- Body once for each solution of Generator.

@@ -30,11 +30,18 @@ term_text(Term, Text) :-
 flat(Term) :-
     compound(Term),
     compound_name_arity(Term, Name, _),
+    \+ special_name(Name),
     \+ current_op(_, _, Name),
-    \+ ( syntax_module(Module), current_op(_, _, Module:Name) ),
-    Name \== '[|]',
-    Name \== '$VAR',
-    \+ ( arg(_, Term, Argument), ( \+ atomic(Argument) ; has_exponent(Argument) ) ).
+    \+ ( arg(_, Term, Argument),
+         ( float(Argument) -> has_exponent(Argument) ; \+ atomic(Argument) ) ).
+
+term_expansion(special_names, Clauses) :-
+    syntax_module(Module),
+    findall(special_name(Name),
+            ( current_op(_, _, Module:Name) ; Name = '[|]' ; Name = '$VAR' ),
+            Clauses).
+
+special_names.
 
 has_exponent(Number) :-
     float(Number),
