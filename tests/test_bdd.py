@@ -185,6 +185,6 @@ def test_a_small_model_imports_nothing_heavy():
         wet = b.atom([rain, b.coin(0.8)], [b.coin(0.1)])
         program = b.program()
         compile_problem(Problem(program, (rain,), (wet,))).marginals(program.weights, {wet: True})
-        assert not {"numpy", "oxidd"} & set(sys.modules)
+        assert not {"numpy", "oxidd._oxidd"} & set(sys.modules)
     """
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -125,3 +125,17 @@ def test_queries_that_are_too_wide_together_are_answered_apart(evidence):
         alone = compile_problem(single, "bdd").marginals(problem.program.weights, seen)
         assert result.probabilities[place] == close(alone.probabilities[0])
         assert result.log_evidence == pytest.approx(alone.log_evidence, abs=1e-12)
+
+
+def test_oxidd_loads_without_its_package_which_still_works_afterwards():
+    script = """
+import sys
+from hybrid.engines.compiler import compile_problem
+from tests.structures import grid
+compile_problem(grid(3), "bdd")
+assert "oxidd" not in sys.modules
+import oxidd.bdd
+from hybrid.engines.bdd.oxidd_classes import BDDManager
+assert oxidd.bdd.BDDManager is BDDManager
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, cwd=Path(__file__).parents[1])

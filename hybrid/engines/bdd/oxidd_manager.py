@@ -6,11 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import cast
 
-from oxidd.bdd import BDDFunction, BDDManager
-from oxidd.util import DDMemoryError
-
 from hybrid.engines.bdd.diagram import Nodes, flatten
 from hybrid.engines.bdd.manager import BYTES_PER_NODE, OutOfNodes, Stalled
+from hybrid.engines.bdd.oxidd_classes import BDDFunction, BDDManager, DDMemoryError
 from hybrid.job import checkpoint, memory_limit
 
 # Bytes of the memory limit for each of these, which leaves room for the rest.
