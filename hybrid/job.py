@@ -4,15 +4,13 @@ Long loops call `checkpoint()`, so that a timeout or Ctrl-C can end them. Outsid
 nothing, and reports go nowhere.
 """
 
-import os
-import sys
-import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cache
+
+from hybrid.machine import available_memory
 
 
 class Cancelled(BaseException):
@@ -39,35 +37,6 @@ class Job:
 
 
 current_job: ContextVar[Job | None] = ContextVar("current_job", default=None)
-
-
-_M_ARENA_MAX = -8
-_starting = threading.Lock()
-
-
-def start_thread(target: Callable[[], object], stack_bytes: int) -> threading.Thread:
-    """A thread with a deep stack, for which the process does not wait at its end."""
-    thread = threading.Thread(target=target, name="hybrid", daemon=True)
-    with _starting:
-        _spare_addresses()
-        usual = threading.stack_size(stack_bytes)
-        try:
-            thread.start()
-        finally:
-            threading.stack_size(usual)
-    return thread
-
-
-@cache
-def _spare_addresses() -> None:
-    """Under `ulimit -v`, keep glibc from reserving 64 MB for the heap of each new thread."""
-    import resource
-
-    if resource.getrlimit(resource.RLIMIT_AS)[0] > 0 and sys.platform == "linux":
-        import ctypes
-
-        with suppress(AttributeError):  # another C library
-            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def checkpoint() -> None:
@@ -103,29 +72,6 @@ def lower_memory_limit(limit: int) -> Iterator[None]:
     finally:
         job.memory_limit = before
         current_job.reset(token)
-
-
-def available_memory() -> int:
-    import resource
-
-    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
-    if (addresses := resource.getrlimit(resource.RLIMIT_AS)[0]) > 0:
-        limits.append(max(addresses - _addresses_in_use(), addresses // 16))
-    try:
-        with open("/sys/fs/cgroup/memory.max") as container:
-            limits.append(int(container.read()))
-    except (OSError, ValueError):
-        pass  # no container, or one without a cap
-    return min(limit for limit in limits if limit > 0)
-
-
-def _addresses_in_use() -> int:
-    """Stacks and allocators reserve far more than they touch, and it counts against `ulimit -v`."""
-    try:
-        with open("/proc/self/statm") as sizes:
-            return int(sizes.read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
-    except OSError:
-        return 0
 
 
 def report(message: str) -> None:

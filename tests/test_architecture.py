@@ -15,9 +15,9 @@ LAYERS = [
     ["parallel"],
     ["processes"],
     ["bridge", "engines"],
-    ["ground", "tables"],
+    ["ground", "tables", "threads"],
     ["files", "job", "terms"],
-    ["errors"],
+    ["errors", "machine"],
 ]
 """Each part of hybrid/ imports only from itself and from the layers below."""
 DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer}

@@ -5,46 +5,26 @@ timeout can always end, and a worker does the job. A worker also has the deep st
 many levels needs.
 """
 
-import contextvars
 import math
+import os
 import queue
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 from hybrid.bridge import prolog
 from hybrid.errors import LimitError, TimeLimitError
-from hybrid.job import Job, available_memory, current_job, start_thread
+from hybrid.job import Job, current_job
+from hybrid.machine import available_memory
+from hybrid.threads import Errand, start_thread
 
 STACK_BYTES = 1 << 30  # address space: only what is used takes memory. Under a cap, an eighth.
-WAKE_SECONDS = 0.1
 
-_idle: list["_Worker"] = []
+type _Inbox = queue.SimpleQueue[Errand[Any] | None]
+"""All that is known of a worker. None retires it."""
 
-
-class _Worker:
-    def __init__(self) -> None:
-        self.inbox: queue.SimpleQueue[Callable[[], Any] | None] = queue.SimpleQueue()
-        self.outbox: queue.SimpleQueue[tuple[Any, BaseException | None]] = queue.SimpleQueue()
-        start_thread(self._serve, min(STACK_BYTES, available_memory() >> 23 << 20))
-
-    def reply(self, timeout: float | None) -> tuple[Any, BaseException | None]:
-        """Wait in short spells, since Ctrl-C does not always wake the main thread."""
-        deadline = time.monotonic() + (math.inf if timeout is None else timeout)
-        while (left := deadline - time.monotonic()) > WAKE_SECONDS:
-            with suppress(queue.Empty):
-                return self.outbox.get(timeout=WAKE_SECONDS)
-        return self.outbox.get(timeout=max(0, left))
-
-    def _serve(self) -> None:
-        while work := self.inbox.get():
-            try:
-                self.outbox.put((work(), None))
-            except BaseException as error:
-                self.outbox.put((None, error))
-            del work  # it may hold the last reference to a program
-        prolog.release_thread()
+_idle: list[_Inbox] = []
+os.register_at_fork(after_in_child=_idle.clear)  # a forked process has none of their threads
 
 
 def time_limit_error(seconds: float, hint: str) -> TimeLimitError:
@@ -55,25 +35,40 @@ def run_job[T](work: Callable[[], T], job: Job, timeout: float | None = None) ->
     """Do the work as a job. Within another job and with no timeout, it is a part of that one."""
     if current_job.get() and timeout is None:
         return work()
-    context = contextvars.copy_context()
-    context.run(current_job.set, job)
+
+    def as_job() -> T:
+        current_job.set(job)
+        return work()
+
+    errand, worker = Errand(as_job), _hire()
+    deadline = time.monotonic() + (math.inf if timeout is None else timeout)
     try:
-        worker = _idle.pop()
-    except IndexError:
-        worker = _Worker()
-    try:
-        worker.inbox.put(lambda: context.run(work))
-        result, error = worker.reply(timeout)
-    except BaseException as reason:
+        worker.put(errand)
+        if not errand.wait(lambda: deadline - time.monotonic()):
+            raise time_limit_error(timeout or 0, job.advice)
+    except BaseException:
         # The worker is retired, so that a late interrupt cannot hit another job.
         job.cancel()
-        worker.inbox.put(None)
-        if isinstance(reason, queue.Empty):
-            raise time_limit_error(timeout or 0, job.advice) from None
+        worker.put(None)
         raise
     _idle.append(worker)
-    if isinstance(error, MemoryError):
+    try:
+        return errand.result()
+    except MemoryError:
         raise LimitError("out of memory", hint=job.advice) from None
-    if error:
-        raise error
-    return result  # type: ignore[no-any-return]
+
+
+def _hire() -> _Inbox:
+    try:
+        return _idle.pop()
+    except IndexError:
+        inbox: _Inbox = queue.SimpleQueue()
+    start_thread(lambda: _serve(inbox), min(STACK_BYTES, available_memory() >> 23 << 20))
+    return inbox
+
+
+def _serve(inbox: _Inbox) -> None:
+    while errand := inbox.get():
+        errand.do()
+        del errand  # it may hold the last reference to a program
+    prolog.release_thread()
