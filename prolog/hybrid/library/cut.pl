@@ -1,15 +1,23 @@
 % Ordered rules: of the clauses whose first argument numbers them, use the first that applies.
 
-:- module(cut, [cut/1, cut/2]).
+:- module(cut, [cut/1, cut/2, cut/3]).
 
 %!  cut(:Goal) is nondet.
 %!  cut(:Goal, -Number) is nondet.
 %   In each world, Goal has the answers of the lowest Number for which it has any. Goal lacks the
-%   first argument: cut(rule(X)) calls rule(Number, X).
+%   first argument: cut(rule(X)) calls rule(Number, X). A list in the place of Number is
+%   the Numbers of cut/3.
 cut(Goal) :-
     cut(Goal, _).
 
-cut(Goal, Number) :-
+cut(Goal, Given) :-
+    (   system:subsumes_term([_|_], Given)
+    ->  cut(Goal, Given, _)
+    ;   rule_numbers(Goal, Numbers),
+        cut(Goal, Numbers, Given)
+    ).
+
+rule_numbers(Goal, Numbers) :-
     numbered(Goal, Any, Rule),
     system:findall(Any, system:clause(Rule, _), Written),
     (   Written \== [],
@@ -17,15 +25,16 @@ cut(Goal, Number) :-
     ->  Found = Written
     ;   system:findall(Any, system:possible(Rule), Found)
     ),
-    system:sort(Found, Numbers),
-    first_to_apply(Numbers, Goal, Number).
+    system:sort(Found, Numbers).
 
-first_to_apply([First|Later], Goal, Number) :-
+%!  cut(:Goal, +Numbers, -Number) is nondet.
+%   As cut/2, but only the rules in Numbers are tried, in that order.
+cut(Goal, [First|Later], Number) :-
     numbered(Goal, First, Rule),
     (   call(Rule),
         Number = First
     ;   \+ Rule,
-        first_to_apply(Later, Goal, Number)
+        cut(Goal, Later, Number)
     ).
 
 numbered(Goal, Number, Rule) :-
