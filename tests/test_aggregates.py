@@ -1,7 +1,5 @@
 """Aggregates over uncertain facts, against the enumeration of worlds."""
 
-# ruff: noqa: E501  (a case reads best on one line)
-
 import itertools
 import math
 import random
@@ -30,23 +28,63 @@ FORMS = {
     "avg": ("q(G, avg<X>) :- v(G,_,X).", mean, False),
     "min": ("q(G, min<X>) :- v(G,_,X).", min, False),
     "max": ("q(G, max<X>) :- v(G,_,X).", max, False),
-    "two": ("r(G, min<X>, count<X>) :- v(G,_,X). q(G,R) :- r(G,A,B), R is A*B.", lambda xs: min(xs) * len(xs), False),
+    "two": (
+        "r(G, min<X>, count<X>) :- v(G,_,X). q(G,R) :- r(G,A,B), R is A*B.",
+        lambda xs: min(xs) * len(xs),
+        False,
+    ),
     "own": ("max(L,N) :- last(L,N). q(G, max<X>) :- v(G,_,X).", lambda xs: xs[-1], False),
     "bagof": ("q(G,R) :- bagof(X, I^v(G,I,X), [R|_]).", lambda xs: xs[0], False),
     "setof": ("q(G,R) :- setof(X, I^v(G,I,X), L), length(L,R).", lambda xs: len(set(xs)), False),
     "aggregate/3": ("q(G,R) :- aggregate(count, I^X^v(G,I,X), R).", len, False),
-    "aggregate_all": ("q(G,R) :- group(G), aggregate_all(sum(X), v(G,_,X), R).", lambda xs: [0, *itertools.accumulate(xs)][-1], True),
-    "threshold": (f"q(G,R) :- {COLLECTED}, length(L,N), N > 0, 3 > N, R = 1.", lambda xs: 1 if 0 < len(xs) < 3 else None, True),
-    "threshold and count": (f"q(G,N) :- {COLLECTED}, length(L,N), N >= 1.", lambda xs: len(xs) or None, True),
-    "given length": (f"q(G,1) :- {COLLECTED}, length(L,1).", lambda xs: 1 if len(xs) == 1 else None, True),
-    "absence": (f"q(G,N) :- {COLLECTED}, \\+ member(2,L), length(L,N).", lambda xs: None if 2 in xs else len(xs), True),
-    "distinct": (f"q(G,N) :- {COLLECTED}, sort(L,S), length(S,N), N > 0.", lambda xs: len(set(xs)) or None, True),
-    "distinct and all": (f"q(G,R) :- {COLLECTED}, sort(L,S), length(S,N), length(L,M), R is M-N.", lambda xs: len(xs) - len(set(xs)), True),
+    "aggregate_all": (
+        "q(G,R) :- group(G), aggregate_all(sum(X), v(G,_,X), R).",
+        lambda xs: [0, *itertools.accumulate(xs)][-1],
+        True,
+    ),
+    "threshold": (
+        f"q(G,R) :- {COLLECTED}, length(L,N), N > 0, 3 > N, R = 1.",
+        lambda xs: 1 if 0 < len(xs) < 3 else None,
+        True,
+    ),
+    "threshold and count": (
+        f"q(G,N) :- {COLLECTED}, length(L,N), N >= 1.",
+        lambda xs: len(xs) or None,
+        True,
+    ),
+    "given length": (
+        f"q(G,1) :- {COLLECTED}, length(L,1).",
+        lambda xs: 1 if len(xs) == 1 else None,
+        True,
+    ),
+    "absence": (
+        f"q(G,N) :- {COLLECTED}, \\+ member(2,L), length(L,N).",
+        lambda xs: None if 2 in xs else len(xs),
+        True,
+    ),
+    "distinct": (
+        f"q(G,N) :- {COLLECTED}, sort(L,S), length(S,N), N > 0.",
+        lambda xs: len(set(xs)) or None,
+        True,
+    ),
+    "distinct and all": (
+        f"q(G,R) :- {COLLECTED}, sort(L,S), length(S,N), length(L,M), R is M-N.",
+        lambda xs: len(xs) - len(set(xs)),
+        True,
+    ),
     "least": (f"q(G,R) :- {COLLECTED}, sort(L,S), S = [R|_].", min, False),
-    "set of a group": ("q(G,R) :- group(G), setof(X, I^v(G,I,X), L), length(L,R).", lambda xs: len(set(xs)), False),
-    "two lists": (f"q(G,R) :- {COLLECTED}, findall(Y, (v(G,_,Y), Y > 1), K), length(L,N), length(K,M), R is N-M.",
-                  lambda xs: sum(x <= 1 for x in xs), True),
-}  # fmt: skip
+    "set of a group": (
+        "q(G,R) :- group(G), setof(X, I^v(G,I,X), L), length(L,R).",
+        lambda xs: len(set(xs)),
+        False,
+    ),
+    "two lists": (
+        f"q(G,R) :- {COLLECTED}, findall(Y, (v(G,_,Y), Y > 1), K), "
+        "length(L,N), length(K,M), R is N-M.",
+        lambda xs: sum(x <= 1 for x in xs),
+        True,
+    ),
+}
 
 
 def random_facts(seed):

@@ -12,6 +12,10 @@ make sure that the predicate calls no term but those that its meta_predicate dec
 goals. put_attr/3, print_message/2, write_term/2 and format/2 all do.
 */
 
+% clpfd and clpb add to this hook. If a load that is taken back were the first to ask for them,
+% they would stay loaded without it.
+:- initialization('$notransact'(user:exception/3)).
+
 %!  allowed(+Head, +Model, -Module, -Traits) is semidet.
 allowed(Head, Model, Module, Traits) :-
     functor(Head, Name, Arity),
