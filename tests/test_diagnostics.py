@@ -36,6 +36,11 @@ FAULTS = [
     ("a := b.\nq :- a.", "2:6", "`a :- ...`"),
     ("q :- 3 => 2.", "1:6", "did you mean >="),
     ("q :- [a].", "1:6", "a list is not a goal"),
+    ("a. q :- -a.", "1:9", "negation is written \\+ a"),
+    ("a(1,2). q :- a/2.", "1:14", "such as a(_,_)"),
+    ("a. q :- prob(a, _).", "1:9", "subquery(Goal, P)"),
+    ("a. q :- call_in_scope([], a).", "1:9", "Scope:Goal"),
+    ("q :- random(X), X < 0.5.", "1:6", "select_uniform/4"),
     ("q :- Rain.", "1:1", "capital"),
     (":- use_module(lists).", "1:15", "did you mean library(lists)"),
     (":- table p(_,min).", "1:1", "has modes"),
@@ -106,6 +111,13 @@ def test_a_misspelt_declaration(written, meant):
 def test_two_goals_in_one_query():
     with pytest.warns(HybridWarning, match="nothing uses query/2"):
         Program("0.5::a. 0.5::b. query(a, b).")
+
+
+def test_a_constraint_that_nothing_enforces():
+    with pytest.warns(HybridWarning, match="nothing uses false/0"):
+        Program("0.5::a. 0.5::b. false :- a, b.")
+    enforced = Program("0.5::a. 0.5::b. false :- a, b. evidence(\\+false).")
+    assert enforced.probability("a") == pytest.approx(1 / 3)
 
 
 def test_a_directive_that_fails():

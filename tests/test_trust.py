@@ -59,10 +59,13 @@ WAYS = [
     "q :- assertz((r :- GOAL)), r.",
     "q :- subquery(GOAL, _).",
     "q. evidence(GOAL).",
+    "q :- try_call(GOAL).",
+    "q :- catch(GOAL, _, true).",
+    "0.5::a. q :- catch((GOAL, a), _, true).",
+    ":- unknown(fail). q :- \\+ GOAL.",
 ]
 
 HARMLESS = [
-    "q :- try_call(GOAL).",
     "q :- hybrid_python:python('builtins:open'('MARK', w), _).",
     "q :- throw(error(format('~@', [GOAL]), _)).",
     "q :- throw(error(foo, context(_, format('~@', [GOAL])))).",
@@ -142,6 +145,17 @@ def test_trust_is_not_shared(mark):
 def test_the_refusal_survives_a_predicate_of_a_like_name(mark):
     with pytest.raises(UntrustedError, match=r"(?s)shelf/1.*--trust"):
         ask("shelf(a). q :- GOAL.", mark)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ":- unknown(fail). :- dynamic sleep/1. q :- \\+ sleep(ann).",
+        ":- use_module(library(scope)). s:read([a]). q :- s:read([a]), \\+ s:read([b]).",
+    ],
+)
+def test_a_model_may_have_the_name_of_a_forbidden_builtin(text):
+    assert Program(text).probability("q") == 1
 
 
 def test_print_calls_no_hook(capsys):

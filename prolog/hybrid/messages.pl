@@ -115,24 +115,22 @@ fault(misspelt(Head, Meant), 'HybridWarning', "nothing uses ~w"-[predicate(Head)
 fault(untrusted(What), 'UntrustedError', "a model may not use ~w"-[term(What)],
       "a model is data, and cannot reach the shell, the network, files or Python. \c
        If you trust this one, pass --trust (in Python, trusted=True)").
-fault(undefined(Model, Goal), Class, Message, Hint) :-
-    (   Goal = _:Inner, callable(Inner), \+ stored(Model, _:_, _, _, _)
-    ->  true
-    ;   Inner = Goal
-    ),
-    functor(Inner, Name, Arity),
-    (   needs_trust(Model, Inner)
-    ->  fault(untrusted(Name/Arity), Class, Refusal, Trust),
-        worded(Refusal, Text),
-        Message = "~w, and does not define it"-[Text],
-        (   similar(Model, Name, Arity, Near)
-        ->  Hint = "did you mean ~q? If not: ~w"-[Near, Trust]
-        ;   Hint = Trust
-        )
-    ;   Class = 'UndefinedPredicateError',
-        Message = "unknown predicate ~w"-[predicate(Goal)],
-        undefined_hint(Model, Inner, Hint)
+fault(forbidden(Model, Goal), Class, "~w, and does not define it"-[Text], Hint) :-
+    functor(Goal, Name, Arity),
+    fault(untrusted(Name/Arity), Class, Refusal, Trust),
+    worded(Refusal, Text),
+    (   similar(Model, Name, Arity, Near)
+    ->  Hint = "did you mean ~q? If not: ~w"-[Near, Trust]
+    ;   sub_atom(Name, 0, _, _, random)
+    ->  Hint = "for chance, write a probabilistic clause or use select_uniform/4. Otherwise: ~w"-[Trust]
+    ;   setting(Model, unknown(fail))
+    ->  Hint = "if it is yours, declare it with `:- dynamic ~q.` If not: ~w"-[Name/Arity, Trust]
+    ;   Hint = Trust
     ).
+fault(undefined(Model, Goal), 'UndefinedPredicateError', "unknown predicate ~w"-[predicate(Goal)],
+      Hint) :-
+    unscoped(Model, Goal, Inner),
+    undefined_hint(Model, Inner, Hint).
 fault(unbound_goal(_), 'ModelError', "a goal is unbound when it is called",
       "a name that starts with a capital is a variable").
 fault(unbound_root(Use), 'ModelError', "the goal of this ~w is unbound"-[Use],

@@ -7,6 +7,7 @@
           ]).
 :- use_module(library(lists), [append/3, member/2]).
 :- autoload(library(apply), [maplist/3, maplist/4]).
+:- autoload('../suggestions', [needs_trust/2, unscoped/3]).
 :- use_module('../builtins/arithmetic').
 :- use_module('../builtins/forms').
 :- use_module('../program/clauses').
@@ -254,10 +255,14 @@ call_model_with_arguments.
 not_callable(Goal, At) :-
     throw(error(hybrid(not_a_goal(Goal)), hybrid_at(At, clause))).
 
-% The predicate may have been asserted since the caller was compiled.
+% The predicate may have been asserted since the caller was compiled. A builtin that needs trust
+% must neither fail nor be caught, as the answer would then depend on the trust.
 undefined(Model, At, Goal) :-
     (   \+ meaning(Goal, Model, undefined)
     ->  call_model(Model, At, Goal)
+    ;   unscoped(Model, Goal, Inner),
+        needs_trust(Model, Inner)
+    ->  throw(error(hybrid(forbidden(Model, Inner)), hybrid_at(At, like(Goal))))
     ;   \+ setting(Model, unknown(fail)),
         throw(error(hybrid(undefined(Model, Goal)), hybrid_at(At, like(Goal))))
     ).
