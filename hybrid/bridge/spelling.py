@@ -90,9 +90,15 @@ _FOREIGN = {
     "capital_name": re.compile(r"[A-Z]\w*\("),
     "double_comma": re.compile(r"(?:(?<=[,(])|(?<=, )),"),
     "last_comma": re.compile(r",\s*(?:\)|\.(?!\d))"),
-    "foreign_operator": re.compile(r"(?:<=|!=|<>|&&|\|\||/\+|-:)(?![-<=>])|!(?=[a-z(])"),
+    "foreign_operator": re.compile(
+        r"(?:<=|!=|<>|&&|\|\||/\+|-:)(?![-<=>])|!(?=[a-z(])|(?<=[-,;] )~|[¬≠≤≥]"
+    ),
 }
 _CONSTRAINT = re.compile(r"#[=<>\\]|\bins? +-?\w+\.\.")
+_LAST_RESORTS = {
+    "range": re.compile(r"\d+\.\.\d"),
+    "joined_clauses": re.compile(r"(?<=[\w)])\.[\w?]"),
+}
 _WORD_OPERATORS = {"is", "mod", "rem", "div", "xor", "rdiv", "not", "in", "ins"}
 
 
@@ -136,6 +142,9 @@ def diagnose(clause: str, offset: int, complaint: str) -> tuple[str, int]:
         return "missing_full_stop", tokens[-1].end()
     if constraint := _CONSTRAINT.search(clause, max(0, offset - 1), offset + 40):
         return "constraint_operator", constraint.start()
+    for cause, pattern in _LAST_RESORTS.items():
+        if found := next(filter(None, (pattern.match(clause, t.start()) for t in tokens)), None):
+            return cause, found.start()
     return "unknown", max(offset, clause_start(clause, 0))
 
 

@@ -195,6 +195,8 @@ reserved((_ ~ _)).
 reserved(\+ _).
 reserved(not(_)).
 reserved(!).
+reserved(true).
+reserved(call(_)).
 reserved([_|_]).
 reserved(Scope:_) :- number(Scope) ; Scope == (?).
 reserved(Head) :- compound(Head), compound_name_arity(Head, Name, Arity), odd_shape(Name, Arity).

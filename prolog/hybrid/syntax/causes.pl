@@ -35,6 +35,10 @@ syntax_cause(double_comma, "nothing stands before this comma", "") :- !.
 syntax_cause(invisible_character, "there is an invisible character here", "delete it") :- !.
 syntax_cause(operator_clash, "two operators clash here", "add brackets") :- !.
 syntax_cause(operator_expected, "an operator or a comma is missing here", "") :- !.
+syntax_cause(operator_balance, "an operator lacks its argument here", "") :- !.
+syntax_cause(punct(_, _), "an operator lacks its argument here", "") :- !.
+syntax_cause(range, "Prolog has no ranges", "use between(Low, High, X) in a body") :- !.
+syntax_cause(joined_clauses, "a full stop must be followed by a blank or a line break", "") :- !.
 syntax_cause(end_of_clause, "the clause ends too early", "is there a comma too many?") :- !.
 syntax_cause(What, Cause, "") :-
     functor(What, Name, _),
@@ -62,4 +66,8 @@ head_hint(Head, "a name without arguments takes no brackets") :-
     compound(Head),
     compound_name_arity(Head, _, 0),
     !.
+head_hint(Head, "its name is a part of the language; choose another") :-
+    memberchk(Head, [true, call(_)]),
+    !.
+head_hint((_ :- _), "a rule takes no brackets, as in `0.5::a :- b.`") :- !.
 head_hint(_, "").
