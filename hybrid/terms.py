@@ -49,6 +49,11 @@ def lookup_key(text: str) -> str:
     return _LAYOUT.sub(lambda found: found[1] or found[2] or "", text)
 
 
+def quoted(text: str) -> str:
+    """The Prolog atom with this text."""
+    return "'" + text.replace("\\", "\\\\").replace("'", "\\'").replace("\n", "\\n") + "'"
+
+
 class ByAtom[Value](Mapping[str, Value]):
     """Values by an atom's text, in which spacing does not matter, or by its `Term` if given."""
 

@@ -10,6 +10,8 @@
           ]).
 :- use_module(library(lists), [member/2]).
 :- autoload(library(pairs), [pairs_keys_values/3]).
+:- use_module(hybrid/precompiled).
+:- load_if_compiled(bridge).
 :- use_module(hybrid/host/ask).
 :- use_module(hybrid/host/expansion, []).
 :- use_module(hybrid/program/loader).

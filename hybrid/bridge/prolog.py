@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from hybrid import errors
-from hybrid.bridge import precompiled
 from hybrid.errors import HybridError, InputError, InstallationError, ParseError, Position
 from hybrid.job import Cancelled, checkpoint, current_job, memory_limit, warn
 
@@ -38,7 +37,8 @@ def _start() -> Any:
             "current_prolog_flag(encoding, utf8) -> true"
             "; catch(setlocale(ctype, _, 'C.UTF-8'), error(_, _), true)"
         )
-    precompiled.load(janus, PACK / "prolog/hybrid/bridge.pl")
+    loader = {"File": str(PACK / "prolog/hybrid/precompiled.pl")}
+    janus.query_once("use_module(File, []), hybrid_precompiled:load_compiled(bridge)", loader)
     return janus
 
 

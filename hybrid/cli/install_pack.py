@@ -9,11 +9,11 @@ from typing import Annotated
 import typer
 
 from hybrid import files
-from hybrid.bridge.precompiled import quoted
-from hybrid.bridge.prolog import PACK
+from hybrid.bridge.prolog import PACK, janus
 from hybrid.cli.command import plain_app
 from hybrid.cli.terminal import Terminal, run_and_exit
 from hybrid.errors import InputError, InstallationError
+from hybrid.terms import quoted
 
 app = plain_app()
 
@@ -39,6 +39,7 @@ def _install(swipl: str) -> int:
         raise InputError(f"{pack} is this very installation, and swipl finds it already")
     files.write_text(pack / "pack.pl", [files.read_text(PACK / "pack.pl")])
     files.write_text(pack / "prolog/hybrid.pl", _forwarding_file())
+    janus()  # this compiles our Prolog code, for swipl too
     _try(swipl)
     print(f"library(hybrid) is installed in {pack}")
     return 0

@@ -4,6 +4,7 @@
 :- use_module(engine/grounder).
 :- use_module(engine/subqueries, []).
 :- use_module(messages).
+:- use_module(precompiled).
 :- use_module(program/loader).
 :- use_module(program/store).
 :- use_module(syntax/positions).
@@ -63,9 +64,7 @@ request(create(Values), Model) :-
     value_term(Values, Settings),
     create_model(Settings, Model).
 request(load_module(File), true) :-
-    module_property(hybrid_bridge, file(Here)),
-    absolute_file_name(File, Path, [relative_to(Here), file_type(prolog), access(read)]),
-    use_module(Path, []).
+    load_compiled(File).
 request(drop(Model), true) :-
     drop_model(Model).
 request(load(Model, Sources), Warnings) :-

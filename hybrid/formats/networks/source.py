@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from itertools import product
 
-from hybrid.bridge.precompiled import quoted
 from hybrid.ground.bayes import Node, Row
 from hybrid.job import checkpoint
+from hybrid.terms import quoted
 
 _RESERVED = {"query", "evidence", "call", "not"}
 

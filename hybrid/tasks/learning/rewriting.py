@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from itertools import count, product
 from typing import Any
 
-from hybrid.bridge.precompiled import quoted
 from hybrid.bridge.prolog import load_module, request
 from hybrid.errors import InputError
 from hybrid.job import checkpoint
 from hybrid.tasks.learning.learnt import Fit
+from hybrid.terms import quoted
 
 type Span = tuple[int, int]
 type Edit = tuple[int, int, str]
