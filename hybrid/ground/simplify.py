@@ -6,7 +6,7 @@ Atoms keep their numbers; `hybrid.ground.split` cuts out and renumbers what the 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain, compress, count
+from itertools import chain, compress, count, filterfalse
 from operator import not_
 from typing import NamedTuple
 
@@ -59,24 +59,26 @@ class _Rewriter:
     def __init__(self, program: GroundProgram) -> None:
         self.program = program
         self.rules = list(program.rules)
-        size = len(self.rules)
-        self._literals = [*range(size), *range(1 - size, 0)]  # a negation counts from the end
+        self._replacements: dict[Literal, Literal] = {}
         self._atom_by_rules: dict[Dnf, Atom] = {}
-        many_headed = {choice for choice, pick in program.outcomes.values() if pick}
-        self._rivals = {a for a, (choice, _) in program.outcomes.items() if choice in many_headed}
-        self._values = set(self._rivals)  # the rivals, and all that is derived from them
+        self._rivals: dict[Atom, int] = {}  # each outcome of a choice with several heads, and that
         self._settle_leaves()
+        self._values = set(self._rivals)  # the rivals, and all that is derived from them
 
     def _settle_leaves(self) -> None:
         outcomes, choices = self.program.outcomes, self.program.choices
-        for atom in set(compress(count(), map(not_, self.rules))).difference(outcomes, [0]):
+        for atom in filterfalse(outcomes.__contains__, compress(count(), map(not_, self.rules))):
             self._replace(atom, FALSE)
-        for atom, (choice, pick) in outcomes.items():
-            weights = choices[choice]
-            if not weights[pick]:
+        many_headed = {outcome.choice for outcome in outcomes.values() if outcome.pick}
+        for atom, outcome in outcomes.items():
+            weights = choices[outcome.choice]
+            weight = weights[outcome.pick]
+            if not weight:
                 self._replace(atom, FALSE)
-            elif weights[pick] > 0.5 and weights.count(0.0) == len(weights) - 1:
+            elif weight > 0.5 and weights.count(0.0) == len(weights) - 1:
                 self._replace(atom, TRUE)
+            if outcome.choice in many_headed:
+                self._rivals[atom] = outcome.choice
 
     def settle_atom(self, atom: Atom) -> None:
         dnf = self.rules[atom]
@@ -84,7 +86,7 @@ class _Rewriter:
         if is_value:
             self._values.add(atom)
         if len(dnf) == 1 and len(dnf[0]) == 1 and not (is_value and self._is_table_row(atom)):
-            self._replace(atom, self._literals[dnf[0][0]])
+            self._replace(atom, self._settled(dnf[0][0]))
             return
         dnf = self._rewrite(atom, ())
         if not dnf or not dnf[0]:
@@ -100,7 +102,7 @@ class _Rewriter:
     def _is_table_row(self, atom: Atom) -> bool:
         """Merged with y(b), `x(a) :- y(b)` would not be known to exclude x's other values."""
         rules = self.program.rules
-        return atom in self._conditions and any(map(rules.__getitem__, body_atoms(rules[atom])))
+        return any(map(rules.__getitem__, body_atoms(rules[atom]))) and atom in self._conditions
 
     @cached_property
     def _conditions(self) -> set[Literal]:
@@ -131,26 +133,37 @@ class _Rewriter:
 
     def positive(self, root: Atom) -> Literal:
         """A negation keeps an atom, because 1 - P would lose a tiny probability."""
-        literal: Literal = self._literals[root]
+        literal = self._settled(root)
         if literal >= FALSE:
             return literal
         self.rules[root] = ((literal,),)
         return self._atom_by_rules.setdefault(self.rules[root], root)
 
+    def _settled(self, literal: Literal) -> Literal:
+        return self._replacements.get(literal, literal)
+
     def _replace(self, atom: Atom, literal: Literal) -> None:
-        self._literals[atom] = literal
-        self._literals[-atom] = -literal
+        self._replacements[atom] = literal
+        self._replacements[-atom] = -literal
 
     def _rewrite(self, head: Atom, unsettled: Collection[Atom]) -> Dnf:
         """The head's rules in a canonical form.
 
         An unsettled atom may be neither true nor false, so it does not cancel its negation.
         """
-        replacement, rivals = self._literals.__getitem__, self._rivals
+        replacement, choice_of = self._replacements.get, self._rivals.get
         bodies: set[Body] = set()
         units: set[Literal] = set()
         for old in self.rules[head]:
-            literals = set(map(replacement, old))
+            if len(old) == 2:  # most bodies are two atoms that have nothing to do with each other
+                x, y = old
+                x, y = replacement(x, x), replacement(y, y)
+                if y < x:
+                    x, y = y, x
+                if TRUE < x < y and x != head != y and choice_of(x, -1) != choice_of(y):
+                    bodies.add((x, y))
+                    continue
+            literals = set(map(replacement, old, old))
             if FALSE in literals or head in literals:
                 continue
             literals.discard(TRUE)
@@ -158,7 +171,8 @@ class _Rewriter:
                 body = tuple(sorted(literals))
                 if body[0] < 0 and _has_opposites(literals, unsettled):
                     continue
-                if len(picked := literals & rivals) < 2 or not self._exclusive(picked):
+                picked = self._rivals.keys() & literals
+                if len(picked) < 2 or len(set(map(choice_of, picked))) == len(picked):
                     bodies.add(body)
             elif literals:
                 units |= literals
@@ -170,9 +184,6 @@ class _Rewriter:
             return ((),)
         return (*zip(sorted(units)), *sorted(filter(units.isdisjoint, bodies)))
 
-    def _exclusive(self, atoms: set[Atom]) -> bool:
-        return len({self.program.outcomes[atom].choice for atom in atoms}) < len(atoms)
-
     def _merge_equals(self, component: list[Atom], members: set[Atom]) -> None:
         """Within a positive cycle, remove aliases, and merge atoms that imply each other."""
         rules = self.rules
@@ -183,7 +194,7 @@ class _Rewriter:
         kept = []
         for first, *others in list(strong_components(component, implied_by)):
             if not others and len(rules[first]) == 1 and any(implied_by(first)):
-                self._replace(first, self._literals[rules[first][0][0]])
+                self._replace(first, self._settled(rules[first][0][0]))
                 continue
             kept.append(first)
             rules[first] += tuple(body for atom in others for body in rules[atom])

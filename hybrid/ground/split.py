@@ -1,11 +1,14 @@
 """Cuts a ground program into parts that share no atom and no choice."""
 
 from collections.abc import Iterable, Sequence
+from itertools import count
+from operator import neg
 from typing import NamedTuple
 
-from hybrid.ground.graph import body_atoms
 from hybrid.ground.program import FALSE, TRUE, Atom, Dnf, GroundProgram, Literal, Outcome
 from hybrid.job import checkpoint
+
+_NOBODY = -1
 
 
 class Part(NamedTuple):
@@ -21,7 +24,7 @@ class Part(NamedTuple):
 def independent_parts(program: GroundProgram, roots: Iterable[Literal]) -> list[list[Atom]]:
     """The atoms that the roots reach, but for `TRUE`, grouped into independent parts."""
     rules, outcomes = program.rules, program.outcomes
-    owners: dict[Atom, int] = {}  # each root's walk claims what no earlier one has reached
+    owners = [_NOBODY] * len(rules)  # each root's walk claims what no earlier one has reached
     choice_owners: dict[int, int] = {}
     claims: list[list[Atom]] = []
     leaders: list[int] = []  # a union-find over the walks
@@ -33,22 +36,24 @@ def independent_parts(program: GroundProgram, roots: Iterable[Literal]) -> list[
         return walk
 
     for root in map(abs, roots):
-        if root in owners or root == TRUE:
+        if owners[root] != _NOBODY or root == TRUE:
             continue
-        checkpoint()
         walk = owners[root] = len(claims)
+        if not walk % 256:
+            checkpoint()
         claimed, met = [root], set()
         for atom in claimed:
-            if not rules[atom]:
-                if atom in outcomes:
-                    met.add(choice_owners.setdefault(outcomes[atom].choice, walk))
+            if outcome := outcomes.get(atom):
+                met.add(choice_owners.setdefault(outcome.choice, walk))
                 continue
-            for other in body_atoms(rules[atom]):
-                if other in owners:
-                    met.add(owners[other])
-                elif other != TRUE:
-                    owners[other] = walk
-                    claimed.append(other)
+            for body in rules[atom]:
+                for literal in body:
+                    other = abs(literal)
+                    if owners[other] != _NOBODY:
+                        met.add(owners[other])
+                    elif other != TRUE:
+                        owners[other] = walk
+                        claimed.append(other)
         claims.append(claimed)
         leaders.append(walk)
         for earlier in met:
@@ -62,20 +67,22 @@ def independent_parts(program: GroundProgram, roots: Iterable[Literal]) -> list[
 
 def extract(program: GroundProgram, atoms: Sequence[Atom]) -> Part:
     """The program of these atoms, which include all that they use and exclude `TRUE`."""
-    literals = {TRUE: TRUE, FALSE: FALSE}
-    for new, old in enumerate(atoms, TRUE + 1):
-        literals[old] = new
-        literals[-old] = -new
-    renumber = literals.__getitem__
-    rules: list[Dnf] = [(), ((),)]
+    new = {TRUE: TRUE, FALSE: FALSE}
+    new.update(zip(atoms, count(TRUE + 1)))
+    new.update(zip(map(neg, atoms), count(FALSE - 1, -1)))
+    renumber = new.__getitem__
+    rules: list[Dnf] = [(), ((),)] + [()] * len(atoms)
     outcomes: dict[Atom, Outcome] = {}
     choices: dict[int, int] = {}
     for atom in atoms:
-        if dnf := program.rules[atom]:
-            dnf = tuple([tuple(map(renumber, body)) for body in dnf])
-        elif atom in program.outcomes:
-            choice, pick = program.outcomes[atom]
-            outcomes[len(rules)] = Outcome(choices.setdefault(choice, len(choices)), pick)
-        rules.append(dnf)
+        if outcome := program.outcomes.get(atom):
+            choice = choices.setdefault(outcome.choice, len(choices))
+            outcomes[new[atom]] = Outcome(choice, outcome.pick)
+        else:
+            bodies = [
+                (new[body[0]], new[body[1]]) if len(body) == 2 else tuple(map(renumber, body))
+                for body in program.rules[atom]
+            ]
+            rules[new[atom]] = tuple(bodies)
     kept = tuple(map(program.choices.__getitem__, choices))
-    return Part(GroundProgram(tuple(rules), outcomes, kept), literals, list(choices))
+    return Part(GroundProgram(tuple(rules), outcomes, kept), new, list(choices))
