@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from hybrid.ground import factor
 from hybrid.ground.graph import NegativeCycle, reachable
 from hybrid.ground.program import FALSE, TRUE
 from hybrid.ground.simplify import simplify
@@ -87,3 +88,24 @@ def test_a_game_with_a_way_out_is_decided():
     for position, successor in [(a, c), (c, a), (c, end)]:
         b.rule(position, -successor)
     assert roots_of(b, a, c) == [FALSE, TRUE]
+
+
+def test_long_bodies_mean_the_same_with_their_common_parts_named(monkeypatch):
+    monkeypatch.setattr(factor, "LONG_BODY", 2)
+    monkeypatch.setattr(factor, "LEAST_GAIN", 0)
+    helpers = 0
+    for seed in range(150):
+        program = random_program(random.Random(seed), max_worlds=16, max_atoms=20)
+        factored = factor.factor_long_bodies(program)
+        helpers += len(factored.rules) - len(program.rules)
+        for (_, before), (_, after) in zip(worlds(program), worlds(factored), strict=True):
+            assert before == {atom for atom in after if atom < len(program.rules)}
+    assert helpers > 100
+
+
+def test_rules_that_each_deny_all_before_them_become_linear():
+    b = Builder()
+    coins = [b.coin(0.5) for _ in range(100)]
+    for place, coin in enumerate(coins):
+        b.atom([coin, *(-earlier for earlier in reversed(coins[:place]))])
+    assert factor.factor_long_bodies(b.program()).size < 800 < 5000 < b.program().size

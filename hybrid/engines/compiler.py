@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from hybrid import job
@@ -20,7 +22,9 @@ from hybrid.engines.protocol import (
     Problem,
     World,
 )
+from hybrid.engines.read_once import ReadOnce
 from hybrid.engines.selection import compile_part
+from hybrid.ground.factor import factor_long_bodies
 from hybrid.ground.graph import derived_components
 from hybrid.ground.linearise import linearise_closures
 from hybrid.ground.program import FALSE, TRUE, Atom, GroundProgram, Literal
@@ -67,17 +71,24 @@ def _run_here(sums: list[Sum]) -> Iterable[Marginals]:
 
 def _divided(problem: Problem, engine: EngineName) -> _Whole:
     with job.stage("simplify") as sizes:
-        program, roots = _simplified(problem.program, (*problem.observed, *problem.queries))
+        read_once = ReadOnce(problem if engine == "auto" else replace(problem, queries=()))
+        direct: dict[Atom, Literal] = {atom: atom for atom in read_once.queries}
+        others = [atom for atom in problem.queries if atom not in direct]
+        program, roots = _simplified(problem.program, (*problem.observed, *others))
         parts = independent_parts(program, roots.values())
         sizes += [f"{sum(map(len, parts))} atoms", f"{len(parts)} independent parts"]
-    queries = [roots[atom] for atom in problem.queries]
+    if direct:
+        job.report(f"engine: none for {len(direct):,} queries, which use each choice once")
     observed = {atom: roots[atom] for atom in problem.observed}
-    asked, seen = set(queries), set(observed.values())
+    asked, seen = set(map(roots.__getitem__, others)), set(observed.values())
     pieces = [_Piece(program, atoms, asked, seen, engine) for atoms in _pooled(parts, seen)]
-    return _Whole(problem.program, pieces, queries, observed)
+    queries = list(map((roots | direct).__getitem__, problem.queries))
+    return _Whole(problem.program, read_once, pieces, queries, observed)
 
 
 def _simplified(program: GroundProgram, roots: Sequence[Atom]) -> Simplified:
+    if not roots:
+        return Simplified(program, {})
     components = list(derived_components(program.rules, roots))
     for rewrite in linearise_closures, partial(transpose_cycles, roots=roots):
         if (rewritten := rewrite(program, components)) is not program:
@@ -121,7 +132,7 @@ class _Piece:
         self.queries = [atom for atom in atoms if atom in asked]
         self.observed = {atom: literals[atom] for atom in atoms if atom in seen}
         queries = tuple(map(literals.__getitem__, self.queries))
-        self._problem = Problem(program, queries, tuple(self.observed.values()))
+        self._problem = Problem(factor_long_bodies(program), queries, tuple(self.observed.values()))
         self._engine = engine
 
     @cached_property
@@ -150,14 +161,17 @@ class _Whole:
     def __init__(
         self,
         program: GroundProgram,
+        read_once: ReadOnce,
         pieces: list[_Piece],
         queries: list[Literal],
         observed: dict[Atom, Literal],
     ) -> None:
+        self._program = program
         self._slots = program.slots
+        self._read_once = read_once
         self.pieces = pieces
         self._observed = observed
-        answered = [FALSE, TRUE, *(atom for piece in pieces for atom in piece.queries)]
+        answered = chain([FALSE, TRUE], read_once.queries, *(piece.queries for piece in pieces))
         places = {literal: place for place, literal in enumerate(answered)}
         self._places = [places[literal] for literal in queries]
 
@@ -170,7 +184,7 @@ class _Whole:
         seen = self._merged(evidence)
         if seen is None:
             return Marginals(-math.inf, [0.0] * len(self._places))
-        log_evidence, answers = 0.0, [0.0, 1.0]
+        log_evidence, answers = 0.0, [0.0, 1.0, *self._read_once.probabilities(weights)]
         for result in run_all(
             [partial(p.marginals, p.weights(weights), p.evidence(seen)) for p in self.pieces]
         ):
@@ -183,11 +197,19 @@ class _Whole:
 
         seen, log_evidence = self._merged_batch(weights, evidence)
         answers = [np.zeros((1, len(log_evidence))), np.ones((1, len(log_evidence)))]
+        if count := len(self._read_once.queries):
+            values = self._read_once_diagrams.batch_marginals(weights, {}).values
+            answers.append(np.broadcast_to(values, (count, len(log_evidence))))
         for piece in self.pieces:
             result = piece.compiled.batch_marginals(weights[piece.rows], piece.evidence(seen))
             log_evidence += result.log_evidence
             answers.append(np.broadcast_to(result.values, (len(piece.queries), len(log_evidence))))
         return BatchResult(log_evidence, np.concatenate(answers)[self._places])
+
+    @cached_property
+    def _read_once_diagrams(self) -> Compiled:
+        """A diagram takes a batch with a call to numpy for each layer, not for each literal."""
+        return compile_problem(Problem(self._program, tuple(self._read_once.queries)), "bdd")
 
     def gradient(self, weights: Floats, evidence: EvidenceBatch) -> BatchResult:
         import numpy as np

@@ -9,14 +9,13 @@ from hybrid import job
 from hybrid.engines.bdd.compiled import CompiledBdd
 from hybrid.engines.dispatch import Dispatcher
 from hybrid.engines.protocol import Compiled, EngineName, Problem
+from hybrid.engines.read_once import MOST_OVERLAP, unfolded
 from hybrid.ground.graph import reachable
 from hybrid.ground.program import Atom, GroundProgram
 
 FEW_BITS = 12
 """Over this many two-way choices, a diagram is built sooner than numpy is loaded."""
 FEW_ATOMS = 1500
-MOST_OVERLAP = 8
-"""If the queries together use each atom more often than this, two passes beat one for each."""
 
 
 def compile_part(problem: Problem, engine: EngineName) -> Compiled:
@@ -57,14 +56,11 @@ def _has_simple_queries(problem: Problem) -> bool:
     for query in problem.queries:
         atoms = reachable(program.rules, [query])
         allowance -= len(atoms)
-        if allowance < 0 or not _is_simple(program, atoms):
+        if allowance < 0 or not (_has_few_choices(program, atoms) or unfolded(program, query)[1]):
             return False
     return True
 
 
-def _is_simple(program: GroundProgram, atoms: list[Atom]) -> bool:
-    outcomes = [program.outcomes[atom].choice for atom in atoms if atom in program.outcomes]
-    choices = set(outcomes)
-    uses = sum(len(body) for atom in atoms for body in program.rules[atom])
-    is_tree = uses == len(atoms) - 1 and len(choices) == len(outcomes)
-    return is_tree or (len(choices) <= FEW_BITS and _bits(program, choices) <= FEW_BITS)
+def _has_few_choices(program: GroundProgram, atoms: list[Atom]) -> bool:
+    choices = {program.outcomes[atom].choice for atom in atoms if atom in program.outcomes}
+    return len(choices) <= FEW_BITS and _bits(program, choices) <= FEW_BITS
