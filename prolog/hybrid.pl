@@ -9,7 +9,7 @@
             op(950, fx, ?::)
           ]).
 :- use_module(library(lists), [member/2]).
-:- autoload(library(pairs), [pairs_keys_values/3]).
+:- use_module(hybrid/host/arguments).
 :- use_module(hybrid/precompiled).
 :- load_if_compiled(bridge).
 :- use_module(hybrid/host/ask).
@@ -58,9 +58,7 @@ prob(Goal, Probability) :-
 prob(Module:Goal, Evidence, Probability) :-
     ask('hybrid.host.marginals:probabilities', question(Module:[Goal], Evidence, []), [],
         Terms, Probabilities),
-    pairs_keys_values(Answers, Terms, Probabilities),
-    sort(1, @=<, Answers, Sorted),
-    member(Goal-Probability, Sorted).
+    each_answer(Terms, Probabilities, Goal, Probability).
 
 %!  load_model(+Files, -Model) is det.
 %!  load_model(+Files, -Model, +Options) is det.
@@ -72,24 +70,18 @@ load_model(Files, Model) :-
 
 load_model(Files, Model, Options) :-
     must_be(var, Model),
-    must_be(list, Options),
+    check_options(Options, [ trusted(boolean), arguments(list(atomic)), max_rules(positive_integer),
+                             semantics(oneof([instance, clause])) ]),
     findall(Setting, ( member(Option, Options), model_setting(Option, Setting) ), Settings),
     create_model(Settings, Model),
     catch(with_iso_errors(( load_spec(Model, 0, Files), finish_loading(Model) )),
           Error,
           ( drop_model(Model), throw(Error) )).
 
-model_setting(Option, Setting) :-
-    (   Option = trusted(Trusted)
-    ->  must_be(boolean, Trusted), Trusted == true, Setting = trusted
-    ;   Option = arguments(Arguments)
-    ->  must_be(list(atomic), Arguments), Setting = Option
-    ;   Option = semantics(Semantics)
-    ->  must_be(oneof([instance, clause]), Semantics), Setting = option(Option)
-    ;   Option = max_rules(Max)
-    ->  must_be(positive_integer, Max), Setting = option(Option)
-    ;   domain_error(model_option, Option)
-    ).
+model_setting(trusted(true), trusted).
+model_setting(arguments(Atoms), arguments(Atoms)).
+model_setting(semantics(Semantics), option(semantics(Semantics))).
+model_setting(max_rules(Max), option(max_rules(Max))).
 
 %!  unload_model(+Model) is det.
 %   Free a model's clauses.

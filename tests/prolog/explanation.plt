@@ -40,7 +40,7 @@ test(tree_of_the_hosts_clauses, nondet) :-
     with_output_to(string(Text), explain(user:alarm, true, [format(dot), picture(sld)])),
     sub_string(Text, _, _, _, "part(valve)").
 
-test(bad_option, error(domain_error(explain_option, colour(red)))) :-
+test(bad_option, error(domain_error(option, colour(red)))) :-
     explain(user:alarm, true, [colour(red)]).
 
 :- end_tests(explanation).

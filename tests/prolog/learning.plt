@@ -67,7 +67,7 @@ test(a_column_that_is_left_out_is_reported, [cleanup(delete_file(File))]) :-
 test(impossible, error(evaluation_error(undefined))) :-
     lfi(test_learning:[[rain, \+ cloudy]], _).
 
-test(unknown_option, error(domain_error(lfi_option, step(3)))) :-
+test(unknown_option, error(domain_error(option, step(3)))) :-
     lfi(test_learning:[[cloudy]], _, [step(3)]).
 
 :- end_tests(learning).

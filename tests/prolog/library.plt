@@ -177,6 +177,22 @@ test(undefined_goal, error(existence_error(procedure, _))) :-
     prob(Goal, _).
 test(impossible_evidence, error(evaluation_error(undefined))) :-
     prob(alarm, (weather(sun), weather(rain)), _).
+test(a_list_is_not_consulted, error(type_error(callable, [alarm]))) :-
+    prob(\+ [alarm], _).
+test(a_bar_is_no_condition, error(domain_error(goal, _))) :-
+    prob((fault(pump) | alarm), _).
+test(a_bar_within_a_goal_is_a_disjunction, P == 0.3) :-
+    prob((true, (fault(pump) | fail)), P).
+test(an_unbound_model, error(instantiation_error)) :-
+    load_model('examples/likes.pl', _),
+    prob(_:true, _).
+test(an_unloaded_model, error(existence_error(model, Model))) :-
+    load_model('examples/likes.pl', Model),
+    unload_model(Model),
+    prob(Model:true, _).
+test(the_evidence_of_a_model_is_not_passed_over, error(permission_error(call, model, _))) :-
+    load_model('examples/weather_evidence.pl', Model),
+    prob((Model:cloudy, Model:cloudy), _).
 test(no_probability, error(domain_error(probability, 1.5))) :-
     prob(too_likely, _).
 test(an_error_of_the_host, error(evaluation_error(zero_divisor))) :-

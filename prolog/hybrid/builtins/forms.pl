@@ -30,6 +30,7 @@ shorthand(once(Goal), _, (call(Goal) -> true)) :- !.
 shorthand(ignore(Goal), _, (call(Goal) -> true ; true)) :- !.
 shorthand(forall(Goal, Test), _, \+ (call(Goal), \+ Test)) :- !.
 shorthand(_^Goal, _, call(Goal)) :- !.
+shorthand('|'(Either, Or), Module, (Either ; Or)) :- !, \+ is_model(Module).
 shorthand('$reduce'(Findall, Rest), _, (Findall, Rest)) :- !.
 shorthand('$sorted'(Sort, Rest), _, (Sort, Rest)) :- !.
 shorthand('$shared'(Goal), _, Goal) :- !.

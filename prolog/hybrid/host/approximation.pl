@@ -16,6 +16,7 @@
 :- use_module('../engine/draws').
 :- use_module('../engine/run').
 :- use_module('../python').
+:- use_module(arguments).
 :- use_module(ask).
 
 /** <module> Samples, estimates and anytime bounds
@@ -43,7 +44,7 @@ prob_samples(Goals, Count, Samples) :-
 
 prob_samples(Module:Goals, Evidence, Count, Samples, Options) :-
     check_options(Options, [seed(integer), jobs(positive_integer)]),
-    ( is_list(Goals) -> List = Goals ; List = [Goals] ),
+    as_list(Goals, List),
     sampling(Module:List, Evidence, Count, Options, Plan, Settings),
     (   Plan = ground(Terms, Data)
     ->  reply('hybrid.host.approximation:samples'(Data, Settings), Rows),
@@ -131,23 +132,5 @@ prob_bounds(Module:Goal, Evidence, Low, High, Options) :-
         Terms, Rows),
     each_answer(Terms, Rows, Goal, [Low, High]).
 
-each_answer(Terms, Rows, Goal, Row) :-
-    pairs_keys_values(Answers, Terms, Rows),
-    sort(1, @=<, Answers, Sorted),
-    member(Goal-Row, Sorted).
-
 reply(Call, Rows) :-
     with_iso_errors(python(Call, Rows)).
-
-% Known has each option with the types of its arguments.
-check_options(Options, Known) :-
-    must_be(list, Options),
-    forall(member(Option, Options),
-           (   must_be(nonvar, Option),
-               Option =.. [Name|Values],
-               member(Typed, Known),
-               Typed =.. [Name|Types],
-               maplist(must_be, Types, Values)
-           ->  true
-           ;   domain_error(option, Option)
-           )).

@@ -1,10 +1,12 @@
 :- module(hybrid_ask,
           [ ask/5,                      % +Function, +Question, +Arguments, -Terms, -Reply
             question_setting/3,         % +Question, -Observations, -Options
+            each_answer/4,              % +Terms, +Rows, ?Goal, -Row
             with_iso_errors/1,          % :Goal
             text_term/2                 % +Text, -Term
           ]).
 :- use_module(library(lists), [append/3, member/2]).
+:- autoload(library(pairs), [pairs_keys_values/3]).
 :- use_module('../engine/draws', []).
 :- use_module('../engine/grounder').
 :- use_module('../engine/plans').
@@ -13,6 +15,7 @@
 :- use_module('../program/store').
 :- use_module('../python').
 :- use_module('../syntax/operators').
+:- use_module(arguments).
 
 /** <module> What all the predicates of library(hybrid) do: ground here, then ask Python
 */
@@ -38,9 +41,11 @@ ask(Function, question(Module:Goals, Evidence, Given), Arguments, Terms, Reply) 
                       python(Call, Reply) )).
 
 %!  question_setting(+Question, -Observations, -Options) is det.
-%   The evidence for ground_question/6 and the options for grounding/3.
-question_setting(question(Module:_, Evidence, Given), Observations, Options) :-
+%   Check Question, and give the evidence for ground_question/6 and the options for grounding/3.
+question_setting(question(Module:Goals, Evidence, Given), Observations, Options) :-
+    check_module(Module),
     observations(Evidence, Module, Observations),
+    forall(( member(Goal, Goals) ; member(seen(Goal, _), Observations) ), check_goal(Module, Goal)),
     findall(Option, ( is_model(Module), setting(Module, option(Option)) ), Own),
     append(Given, Own, Options).
 
@@ -60,6 +65,13 @@ observations(Qualified, Module, Observations) :-
             ),
             Seen),
     ( is_model(Module) -> Observations = [declared|Seen] ; Observations = Seen ).
+
+%!  each_answer(+Terms, +Rows, ?Goal, -Row) is nondet.
+%   Goal is each of Terms, in the standard order, and Row is what Rows has in its place.
+each_answer(Terms, Rows, Goal, Row) :-
+    pairs_keys_values(Answers, Terms, Rows),
+    sort(1, @=<, Answers, Sorted),
+    member(Goal-Row, Sorted).
 
 %!  text_term(+Text, -Term) is det.
 %   Read back an atom's text that Python returned.

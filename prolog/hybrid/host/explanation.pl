@@ -6,13 +6,12 @@
             explanation/3,              % :Goal, :Evidence, -Explanation
             explanation/4               % :Goal, :Evidence, -Explanation, +Options
           ]).
-:- use_module(library(lists), [member/2]).
 :- autoload(library(apply), [maplist/3]).
 :- autoload(library(lists), [nth0/3]).
 :- autoload(library(option), [option/3]).
-:- autoload(library(pairs), [pairs_keys_values/3]).
 :- autoload('../explain/inspection', [inspect/6]).
 :- use_module('../python').
+:- use_module(arguments).
 :- use_module(ask).
 
 /** <module> Why a goal has its probability
@@ -44,7 +43,8 @@ explain(Goal, Evidence) :-
     explain(Goal, Evidence, []).
 
 explain(Goal, Evidence, Options) :-
-    must_be_options(Options),
+    check_options(Options, [ proofs(any), format(oneof([text, json, dot, svg, html])),
+                             picture(oneof([sld, graph, bdd])) ]),
     option(format(Format), Options, text),
     option(picture(Picture), Options, bdd),
     inspected(Goal, Evidence, Options, Format, Held, Inspection, _),
@@ -71,26 +71,15 @@ explanation(Goal, Evidence, Explanation) :-
     explanation(Goal, Evidence, Explanation, []).
 
 explanation(Module:Goal, Evidence, Explanation, Options) :-
-    must_be_options(Options),
+    check_options(Options, [proofs(any)]),
     inspected(Module:Goal, Evidence, Options, json, Held, Inspection, Terms),
     with_iso_errors(python('hybrid.host.explanation:records'(Held, Inspection), Records)),
-    pairs_keys_values(Answers, Terms, Records),
-    sort(1, @=<, Answers, Sorted),
-    member(Goal-Record, Sorted),
+    each_answer(Terms, Records, Goal, Record),
     explanation_dict(Record, Explanation).
-
-must_be_options(Options) :-
-    must_be(list, Options),
-    forall(member(Option, Options), must_be_option(Option)).
-
-must_be_option(proofs(all)) => true.
-must_be_option(proofs(Count)) => must_be(nonneg, Count).
-must_be_option(format(Format)) => must_be(oneof([text, json, dot, svg, html]), Format).
-must_be_option(picture(Name)) => must_be(oneof([sld, graph, bdd]), Name).
-must_be_option(Option) => domain_error(explain_option, Option).
 
 inspected(Module:Goal, Evidence, Options, Format, Held, Inspection, Terms) :-
     option(proofs(Count), Options, 10),
+    ( Count == all -> true ; must_be(nonneg, Count) ),
     Question = question(Module:[Goal], Evidence, [names(true)]),
     ask('hybrid.host.explanation:begin', Question, [Count, Format], Terms,
         -(Held, FailingPlaces, DrawnPlaces)),

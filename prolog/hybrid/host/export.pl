@@ -9,6 +9,7 @@
 :- autoload(library(apply), [maplist/3]).
 :- autoload(library(lists), [member/2]).
 :- autoload(library(option), [option/3]).
+:- use_module(arguments).
 :- use_module(ask).
 
 /** <module> The ground program, its Bayesian network and its worlds
@@ -32,11 +33,10 @@ ground_text(Goals, Text) :-
     ground_text(Goals, Text, []).
 
 ground_text(Goals, Text, Module:Options) :-
-    known_options(Options, [format(_), break_cycles(_), evidence(_)]),
+    check_options(Options, [ format(oneof([pl, dot, svg, cnf, internal])), break_cycles(boolean),
+                             evidence(any) ]),
     option(format(Format), Options, pl),
-    must_be(oneof([pl, dot, svg, cnf, internal]), Format),
     option(break_cycles(Break), Options, false),
-    must_be(boolean, Break),
     exported('hybrid.host.export:ground_text', Goals, Module:Options, [Format, Break], Text).
 
 %!  network_text(:Goals, -Text:string) is det.
@@ -47,15 +47,9 @@ network_text(Goals, Text) :-
     network_text(Goals, Text, []).
 
 network_text(Goals, Text, Module:Options) :-
-    known_options(Options, [format(_), evidence(_)]),
+    check_options(Options, [format(oneof([internal, hugin, xdsl, uai08, dot])), evidence(any)]),
     option(format(Format), Options, internal),
-    must_be(oneof([internal, hugin, xdsl, uai08, dot]), Format),
     exported('hybrid.host.export:network_text', Goals, Module:Options, [Format], Text).
-
-known_options(Options, Known) :-
-    must_be(list, Options),
-    forall(member(Option, Options),
-           ( nonvar(Option), memberchk(Option, Known) -> true ; domain_error(option, Option) )).
 
 exported(Function, Goals, Module:Options, Arguments, Text) :-
     option(evidence(Evidence), Options, true),
@@ -81,5 +75,5 @@ worlds(Goals, Evidence, Worlds) :-
             Worlds).
 
 ask_named(Function, Module:Given, Evidence, Arguments, Reply) :-
-    ( ( is_list(Given) ; Given == declared ) -> Goals = Given ; Goals = [Given] ),
+    ( Given == declared -> Goals = Given ; as_list(Given, Goals) ),
     ask(Function, question(Module:Goals, Evidence, [names(true)]), Arguments, _, Reply).

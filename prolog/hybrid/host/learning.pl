@@ -10,6 +10,7 @@
 :- use_module('../python').
 :- use_module('../syntax/values').
 :- use_module('../syntax/writer').
+:- use_module(arguments).
 :- use_module(ask).
 
 /** <module> Learning probabilities from examples
@@ -40,10 +41,9 @@ lfi(Examples, Weights) :-
     lfi(Examples, Weights, []).
 
 lfi(Module:Examples, Weights, Options) :-
-    must_be(list, Options),
-    findall(Setting, ( member(Option, Options), setting_of(Option, Module, Setting) ), Settings),
-    findall(File, member(output_model(File), Options), Outputs),
-    ( is_list(Examples) -> Items = Examples ; Items = [Examples] ),
+    check_module(Module),
+    checked_options(Options, Module, Settings, Outputs),
+    as_list(Examples, Items),
     partition(is_list, Items, Listed, Files),
     maplist(must_be_file, Files),
     maplist(maplist(sighting), Listed, Seen),
@@ -82,32 +82,24 @@ sighting(Literal, [Text, Value]) :-
     term_text(Goal, String),
     atom_string(Text, String).
 
-setting_of(Option, Module, [Name, Value]) :-
-    (   compound(Option), Option =.. [Name, Value], option_type(Name, Type)
+% Settings are the options that Python takes, and Outputs the files to write.
+checked_options(Options, Module, Settings, Outputs) :-
+    Own = [output_model(text), log_likelihood(any), steps(any), untouched(any)],
+    check_options(Options, [ max_steps(nonneg), tolerance(between(0.0, inf)), seed(nonneg),
+                             prior(between(0.0, inf)), restarts(nonneg), normalize(boolean),
+                             leak(between(0.0, 1.0)), engine(oneof([auto, bdd, pyeda, tree])),
+                             jobs(positive_integer) | Own ]),
+    findall([Name, Value],
+            (   member(Option, Options),
+                Option =.. [Name, Value],
+                \+ ( member(Kept, Own), functor(Kept, Name, 1) )
+            ),
+            Settings),
+    findall(File, member(output_model(File), Options), Outputs),
+    (   ( Outputs == [] ; is_model(Module) )
     ->  true
-    ;   domain_error(lfi_option, Option)
-    ),
-    Type \== reply,
-    must_be(Type, Value),
-    (   Name == output_model
-    ->  \+ is_model(Module),
-        permission_error(write, learnt_module, Module)
-    ;   true
+    ;   permission_error(write, learnt_module, Module)
     ).
-
-option_type(max_steps, nonneg).
-option_type(tolerance, between(0.0, inf)).
-option_type(seed, nonneg).
-option_type(prior, between(0.0, inf)).
-option_type(restarts, nonneg).
-option_type(normalize, boolean).
-option_type(leak, between(0.0, 1.0)).
-option_type(engine, oneof([auto, bdd, pyeda, tree])).
-option_type(jobs, positive_integer).
-option_type(output_model, text).
-option_type(log_likelihood, reply).
-option_type(steps, reply).
-option_type(untouched, reply).
 
 reply(Reply, Options) :-
     functor(Reply, Name, 1),

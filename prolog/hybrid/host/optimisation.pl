@@ -8,10 +8,10 @@
           ]).
 :- use_module(library(lists), [member/2]).
 :- autoload(library(apply), [maplist/3]).
-:- autoload(library(error), [must_be/2, domain_error/2]).
 :- autoload(library(option), [option/3]).
 :- autoload(library(pairs), [pairs_keys_values/3]).
 :- use_module('../program/store', [is_model/1]).
+:- use_module(arguments).
 :- use_module(ask).
 
 /** <module> The best world, the best values and the best decisions
@@ -44,10 +44,12 @@ mpe(Evidence, World, Probability) :-
     mpe(Evidence, World, Probability, []).
 
 mpe(Module:Evidence, World, Probability, Options) :-
-    must_be_options(Options, [top, full, queries, free_queries, log]),
+    check_options(Options, [ top(positive_integer), full(boolean), queries(nonvar),
+                             free_queries(boolean), log(boolean) ]),
+    check_module(Module),
     option(top(Count), Options, 1),
     (   memberchk(queries(Given), Options)
-    ->  goals(Given, Goals)
+    ->  as_list(Given, Goals)
     ;   is_model(Module)
     ->  Goals = declared
     ;   Goals = []
@@ -68,9 +70,9 @@ map(Goals, Evidence, Literals, Probability) :-
     map(Goals, Evidence, Literals, Probability, []).
 
 map(Module:Given, Evidence, Literals, Probability, Options) :-
-    must_be_options(Options, [search, log]),
+    check_options(Options, [search(oneof([exhaustive, local])), log(boolean)]),
     option(search(Search), Options, exhaustive),
-    goals(Given, Goals),
+    as_list(Given, Goals),
     ask('hybrid.host.optimisation:assignment', question(Module:Goals, Evidence, []), [Search],
         Atoms, -(Values, Plain, Log)),
     pairs_keys_values(Pairs, Atoms, Values),
@@ -85,7 +87,7 @@ dt(Evidence, Decisions, Utility) :-
     dt(Evidence, Decisions, Utility, []).
 
 dt(Module:Evidence, Decisions, Utility, Options) :-
-    must_be_options(Options, [search]),
+    check_options(Options, [search(oneof([exhaustive, local]))]),
     option(search(Search), Options, exhaustive),
     Question = question(Module:[], Module:Evidence,
                         [utilities(true), names(true), open([decision])]),
@@ -93,9 +95,6 @@ dt(Module:Evidence, Decisions, Utility, Options) :-
     snapshot(ask('hybrid.host.optimisation:strategy', Question, [Search], _, Values-Score)),
     text_literals(Values, Decisions),
     Utility = Score.
-
-goals(Given, Goals) :-
-    ( is_list(Given) -> Goals = Given ; Goals = [Given] ).
 
 score(Options, Plain, Log, Score) :-
     ( option(log(true), Options, false) -> Score = Log ; Score = Plain ).
@@ -110,19 +109,3 @@ literals(Pairs, Literals) :-
 
 literal(Atom-Value, Literal) :-
     ( Value =:= 1 -> Literal = Atom ; Literal = (\+ Atom) ).
-
-must_be_options(Options, Names) :-
-    must_be(list, Options),
-    forall(member(Option, Options),
-           (   compound(Option), Option =.. [Name, Value], memberchk(Name, Names)
-           ->  option_type(Name, Type),
-               must_be(Type, Value)
-           ;   domain_error(oneof(Names), Option)
-           )).
-
-option_type(top, positive_integer).
-option_type(full, boolean).
-option_type(queries, nonvar).
-option_type(free_queries, boolean).
-option_type(log, boolean).
-option_type(search, oneof([exhaustive, local])).
