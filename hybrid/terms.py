@@ -5,8 +5,9 @@ An atom is a `str`, a number an `int`, `float` or `Fraction`, and a list a `list
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import count
 from typing import Any
 
 
@@ -18,9 +19,12 @@ class String(str):
 
 @dataclass(frozen=True)
 class Variable:
-    """An unbound variable. Within one term, equal numbers are the same variable."""
+    """An unbound variable. Within one term, equal numbers are the same variable.
 
-    number: int = 0
+    Without a number it is a new one, like `_`.
+    """
+
+    number: int = field(default_factory=count(1 << 48).__next__)
 
 
 @dataclass(frozen=True, init=False)
@@ -54,6 +58,17 @@ def quoted(text: str) -> str:
     return "'" + text.replace("\\", "\\\\").replace("'", "\\'").replace("\n", "\\n") + "'"
 
 
+def _canonical(term: Term) -> Term:
+    """As it would come back from Prolog, where `Term("a")` is the atom `"a"`."""
+
+    def argument(value: Any) -> Any:
+        if isinstance(value, Term):
+            return _canonical(value) if value.args else value.name
+        return list(map(argument, value)) if isinstance(value, list | tuple) else value
+
+    return Term(term.name, *map(argument, term.args))
+
+
 class ByAtom[Value](Mapping[str, Value]):
     """Values by an atom's text, in which spacing does not matter, or by its `Term` if given."""
 
@@ -65,13 +80,18 @@ class ByAtom[Value](Mapping[str, Value]):
         if atom in self._values:
             return self._values[str(atom)]
         try:
-            return self._values[self._texts[atom if isinstance(atom, Term) else lookup_key(atom)]]
+            key = _canonical(atom) if isinstance(atom, Term) else lookup_key(atom)
+            return self._values[self._texts[key]]
         except (KeyError, TypeError):
             raise KeyError(atom) from None
 
     @cached_property
     def _texts(self) -> dict[str | Term, str]:
-        by_term = {term: text for text, term in self._terms.items() if isinstance(term, Term)}
+        by_term = {
+            term if isinstance(term, Term) else Term(term): text
+            for text, term in self._terms.items()
+            if isinstance(term, Term | str)
+        }
         return {lookup_key(text): text for text in self._values} | by_term
 
     def __iter__(self) -> Iterator[str]:

@@ -19,7 +19,7 @@ import pytest
 
 import hybrid
 from benchmarks.workloads import workload
-from hybrid import Program, String, Term
+from hybrid import Program, String, Term, Variable
 
 WEATHER = "0.3::cloudy. 0.8::rain :- cloudy. query(rain)."
 ENDLESS = WEATHER + " spin :- between(1, inf, _), fail."
@@ -27,6 +27,42 @@ ENDLESS = WEATHER + " spin :- between(1, inf, _), fail."
 
 def test_every_exported_name_exists():
     assert all(getattr(hybrid, name) for name in hybrid.__all__)
+
+
+def test_terms_as_problog_users_write_them():
+    program = Program(WEATHER + " 0.5::edge(a, b).")
+    assert program.marginals(evidence=[(Term("cloudy"), True)])[Term("rain")] == 0.8
+    found = program.marginals(Term("edge", Variable(), Variable()))
+    assert found[Term("edge", Term("a"), Term("b"))] == 0.5
+
+
+def test_a_lone_argument_or_library_is_not_spelt_out():
+    program = Program("q :- cmd_args([abc]), sum([], 0).", arguments="abc", libraries="aggregate")
+    assert program.probability("q") == 1
+
+
+@pytest.mark.parametrize(
+    ("mistake", "words"),
+    [
+        (lambda: Program(WEATHER).mpe({"rain": False}), "evidence="),
+        (lambda: Program(WEATHER).sample(1, {"rain": False}), "evidence="),
+        (lambda: Program(WEATHER).marginals("rain", [("rain", 1), ("rain", 0)]), "two values"),
+        (lambda: Program(WEATHER).marginals("rain", params=["a"]), "params must be a dict"),
+        (lambda: Program(WEATHER).marginals(timeout="5"), "a number of seconds"),
+        (lambda: Program(WEATHER, memory_limit=2), "in bytes"),
+        (lambda: Program(WEATHER, max_rules=None), "max_rules must be"),
+        (lambda: Program(WEATHER, trusted="false"), "True or False"),
+        (lambda: Program("asia.net"), "from_file"),
+        (lambda: Program.from_file(["a.pl"]), "paths are expected"),
+        (lambda: Program().add_clauses(["a."]), "a string of clauses"),
+        (lambda: Program().add_facts(Term("f"), [1]), "the name of a predicate"),
+        (lambda: Program().predicate("name"), "name="),
+        (lambda: Program().predicate(lambda x: x), "name="),
+    ],
+)
+def test_misplaced_arguments_are_named(mistake, words):
+    with pytest.raises(hybrid.InputError, match=words):
+        mistake()
 
 
 def test_results_are_looked_up_by_text_or_term():
@@ -123,7 +159,7 @@ def test_evidence_may_be_a_row_of_a_frame():
     row = pandas.DataFrame({"c": [1], "b": [None]}, dtype=float).iloc[0]
     assert program.probability("a", row) == pytest.approx(0.3 / 0.65)
     assert all(each["c"] for each in program.sample(20, "c", row))
-    with pytest.raises(hybrid.InputError, match="must map atoms"):
+    with pytest.raises(hybrid.InputError, match="must be a dict"):
         program.probability("a", ["c"])
 
 

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Callable, Generator
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from hybrid import job
-from hybrid.api.base import Goals, Observations, ProgramBase, as_evidence, as_goals
-from hybrid.bridge.model import Question
+from hybrid.api.arguments import (
+    Goals,
+    Observations,
+    Parameters,
+    as_question,
+)
+from hybrid.api.base import ProgramBase
 from hybrid.errors import InputError
 
 if TYPE_CHECKING:  # numpy stays off a small model's path
@@ -19,8 +24,6 @@ if TYPE_CHECKING:  # numpy stays off a small model's path
     from hybrid.tasks.sampling.batches import Samples
     from hybrid.tasks.sampling.estimates import Estimates
     from hybrid.tasks.sampling.stream import Batches, Settings
-
-type Parameters = Mapping[str, Any] | None
 
 
 class Approximation(ProgramBase):
@@ -167,10 +170,7 @@ class Approximation(ProgramBase):
         from hybrid.tasks.sampling.stream import batches
 
         job.advise("")
-        own = queries is None
-        question = Question(
-            as_goals(queries), as_evidence(evidence), params or {}, own, names=settings.facts
-        )
+        question = as_question(queries, evidence, params, names=settings.facts)
         source = sampling_source(self._model, question, settings.count)
         return batches(source, settings, weighted=weighted)
 

@@ -6,7 +6,12 @@ import threading
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from hybrid.api.base import Goals, as_goals, as_mapping, as_truths
+from hybrid.api.arguments import (
+    Goals,
+    as_goals,
+    as_mapping,
+    as_truths,
+)
 from hybrid.engines.protocol import Floats
 from hybrid.errors import InputError
 from hybrid.tasks.marginals import Probabilities

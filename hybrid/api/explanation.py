@@ -1,12 +1,12 @@
 """Why a query has its probability."""
 
-from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from hybrid.api.base import Goals, Observations, ProgramBase, as_evidence
+from hybrid.api.arguments import Goals, Observations, Parameters, as_question
+from hybrid.api.base import ProgramBase
 from hybrid.bridge.decoding import decode_grounding
-from hybrid.bridge.model import Goal, Question
+from hybrid.bridge.model import Goal
 from hybrid.bridge.prolog import load_module, request
 from hybrid.bridge.values import encode
 from hybrid.engines.protocol import EngineName
@@ -25,7 +25,7 @@ class Explanation(ProgramBase):
         *,
         proofs: int | None = 10,
         pictures: bool = True,
-        params: Mapping[str, Any] | None = None,
+        params: Parameters = None,
         engine: EngineName = "auto",
         timeout: float | None = None,
     ) -> "Explanations":
@@ -39,7 +39,8 @@ class Explanation(ProgramBase):
         from hybrid.tasks.explanation.task import explain
 
         def work() -> Explanations:
-            grounding = self._ground(queries, evidence, params, names=True)
+            question = as_question(queries, evidence, params, names=True)
+            grounding = self._model.ground(question)
             may_skip = queries is None and proofs is not None
             found = explain(grounding, proofs, engine, pictures, may_skip)
             if not any(asked := wanted(found)):
@@ -47,7 +48,7 @@ class Explanation(ProgramBase):
             terms = {root.text: root.term for root in grounding.queries}
             goals = ([encode(terms[text]) for text in texts] for texts in asked)
             model = self._model
-            _, seen = model.encode_question(Question((), as_evidence(evidence), params or {}))
+            _, seen = model.encode_question(question)
             load_module("explain/inspection")
             data = request("inspect", model.name, encode(model.options), seen, *goals)
             decode = partial(decode_grounding, locate=model.locate)
@@ -55,9 +56,7 @@ class Explanation(ProgramBase):
 
         return self._run(work, timeout)
 
-    def dnf(
-        self, goal: Goal, *, params: Mapping[str, Any] | None = None, timeout: float | None = None
-    ) -> Any:
+    def dnf(self, goal: Goal, *, params: Parameters = None, timeout: float | None = None) -> Any:
         """The minimal proofs of a goal that has at most one answer, as a PyEDA expression.
 
         Its variables are named as in `explain`. Evidence plays no part.
@@ -66,15 +65,13 @@ class Explanation(ProgramBase):
 
         return self._run(lambda: query_dnf(self._ground_one(goal, params)), timeout)
 
-    def bdd(
-        self, goal: Goal, *, params: Mapping[str, Any] | None = None, timeout: float | None = None
-    ) -> Any:
+    def bdd(self, goal: Goal, *, params: Parameters = None, timeout: float | None = None) -> Any:
         """The same function as `dnf` gives, as a PyEDA BDD."""
         from hybrid.tasks.explanation.task import query_bdd
 
         return self._run(lambda: query_bdd(self._ground_one(goal, params)), timeout)
 
-    def _ground_one(self, goal: Goal, params: Mapping[str, Any] | None) -> Grounding:
+    def _ground_one(self, goal: Goal, params: Parameters) -> Grounding:
         grounding = self._ground(goal, None, params, names=True, declared_evidence=False)
         if len(grounding.queries) > 1:
             raise InputError(

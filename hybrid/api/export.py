@@ -1,10 +1,10 @@
 """The ground program, its worlds and its Bayesian network."""
 
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from hybrid.api.base import Goals, Observations, ProgramBase
+from hybrid.api.arguments import Goals, Observations, Parameters
+from hybrid.api.base import ProgramBase
 from hybrid.bridge.prolog import load_module, request
 from hybrid.bridge.values import decode
 from hybrid.errors import ModelError
@@ -24,7 +24,7 @@ class Export(ProgramBase):
         *,
         format: "GroundFormat" = "pl",
         break_cycles: bool = False,
-        params: Mapping[str, Any] | None = None,
+        params: Parameters = None,
         timeout: float | None = None,
     ) -> str:
         """The ground clauses that the queries and evidence need: "pl", "dot", "svg" or "cnf"."""
@@ -41,7 +41,7 @@ class Export(ProgramBase):
         queries: Goals = None,
         evidence: Observations = None,
         *,
-        params: Mapping[str, Any] | None = None,
+        params: Parameters = None,
         timeout: float | None = None,
     ) -> "BayesianNetwork":
         """The same clauses as a Bayesian network. A model with no queries gives all its atoms."""
@@ -56,7 +56,7 @@ class Export(ProgramBase):
         queries: Goals = None,
         evidence: Observations = None,
         *,
-        params: Mapping[str, Any] | None = None,
+        params: Parameters = None,
         timeout: float | None = None,
     ) -> "Worlds":
         """The possible worlds over the atoms that the queries need; with none, over all."""
@@ -67,7 +67,7 @@ class Export(ProgramBase):
         )
 
     def _asked_or_all(
-        self, queries: Goals, evidence: Observations, params: Mapping[str, Any] | None
+        self, queries: Goals, evidence: Observations, params: Parameters
     ) -> Grounding:
         grounding = self._ground(queries, evidence, params, names=True)
         if queries is not None or grounding.queries:

@@ -5,8 +5,8 @@ from decimal import Decimal
 from numbers import Real
 from typing import Any, Self
 
+from hybrid.api.arguments import as_source
 from hybrid.api.base import ProgramBase
-from hybrid.bridge.model import text_source
 from hybrid.bridge.values import is_time
 from hybrid.errors import InputError
 from hybrid.terms import Term
@@ -15,7 +15,7 @@ from hybrid.terms import Term
 class Facts(ProgramBase):
     def add_clauses(self, text: str) -> Self:
         """Read more of the program. If the text has an error, none of it is added."""
-        source = text_source(text, "<text>")
+        source = as_source(text)
         self._change(lambda: self._model.load([source], all_or_nothing=True))
         self._sources.append(source)
         return self
@@ -32,6 +32,8 @@ class Facts(ProgramBase):
         holds them. Without it the facts are certain. If a row is bad, none is added. `rows`
         may also map each row to its probability.
         """
+        if not isinstance(name, str):
+            raise InputError(f"the name of a predicate is expected, not {name!r:.80}")
         if isinstance(rows, str | bytes) or not isinstance(rows, Iterable):
             raise InputError(f"the rows of {name} are one value", hint="put a lone value in a list")
         if isinstance(rows, Mapping) and probabilities is None:

@@ -1,10 +1,18 @@
 """Asking a program for probabilities."""
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from hybrid.api.base import Goals, Observations, ProgramBase, as_goals
+from hybrid.api.arguments import (
+    Goals,
+    Observations,
+    Parameters,
+    as_goals,
+    as_mapping,
+    as_queries,
+)
+from hybrid.api.base import ProgramBase
 from hybrid.bridge.model import Goal
 from hybrid.engines.protocol import EngineName
 from hybrid.errors import InputError
@@ -23,7 +31,7 @@ class Inference(ProgramBase):
         queries: Goals = None,
         evidence: Observations = None,
         *,
-        params: Mapping[str, Any] | None = None,
+        params: Parameters = None,
         engine: EngineName = "auto",
         jobs: int = 1,
         executor: "Executor | None" = None,
@@ -50,7 +58,7 @@ class Inference(ProgramBase):
         goal: Goal,
         evidence: Observations = None,
         *,
-        params: Mapping[str, Any] | None = None,
+        params: Parameters = None,
         engine: EngineName = "auto",
         timeout: float | None = None,
     ) -> float:
@@ -69,7 +77,7 @@ class Inference(ProgramBase):
         *,
         observe: Goals = None,
         vary: Goals = None,
-        params: Mapping[str, Any] | None = None,
+        params: Parameters = None,
         engine: EngineName = "auto",
         timeout: float | None = None,
     ) -> "CompiledProgram":
@@ -82,8 +90,8 @@ class Inference(ProgramBase):
         from hybrid.api.compiled import CompiledProgram
         from hybrid.tasks.reevaluation import Reevaluator
 
-        asked, observed, varied = map(as_goals, (queries, observe, vary))
-        given = dict(params or {})
+        asked, observed, varied = as_queries(queries), as_goals(observe), as_goals(vary)
+        given = as_mapping(params, "params")
 
         def ground(further: Sequence[Goal]) -> Grounding:
             own = queries is None

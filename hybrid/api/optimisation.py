@@ -1,9 +1,9 @@
 """The best world, assignment and decisions."""
 
-from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from hybrid.api.base import Goals, Observations, ProgramBase
+from hybrid.api.arguments import Goals, Observations, Parameters
+from hybrid.api.base import ProgramBase
 from hybrid.engines.protocol import EngineName
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ class Optimisation(ProgramBase):
         free_queries: bool = False,
         full: bool = False,
         least: bool = False,
-        params: Mapping[str, Any] | None = None,
+        params: Parameters = None,
         engine: EngineName = "auto",
         timeout: float | None = None,
     ) -> "list[BestWorld]":
@@ -52,7 +52,7 @@ class Optimisation(ProgramBase):
         evidence: Observations = None,
         *,
         search: "Search" = "exhaustive",
-        params: Mapping[str, Any] | None = None,
+        params: Parameters = None,
         engine: EngineName = "auto",
         timeout: float | None = None,
     ) -> "Assignment":
@@ -72,7 +72,7 @@ class Optimisation(ProgramBase):
         evidence: Observations = None,
         *,
         search: "Search" = "exhaustive",
-        params: Mapping[str, Any] | None = None,
+        params: Parameters = None,
         engine: EngineName = "auto",
         timeout: float | None = None,
     ) -> "Strategy":

@@ -32,7 +32,11 @@ class Predicates(ProgramBase):
             return lambda given: self.predicate(given, name=name, outputs=outputs)
         from hybrid.bridge.functions import Function
 
-        title = name or function.__name__
+        title = name or getattr(function, "__name__", "")
+        if not callable(function) or title in ("", "<lambda>"):
+            raise InputError(
+                f"a function with a name is expected, not {function!r}", hint="give it name=..."
+            )
         inputs = _count_parameters(function)
         file = getattr(getattr(function, "__code__", None), "co_filename", "")
         entries = [
@@ -59,7 +63,7 @@ def _count_parameters(function: Callable[..., Any]) -> int:
         parameters = None
     if parameters is None or any(p.kind is Parameter.VAR_POSITIONAL for p in parameters):
         raise InputError(
-            f"cannot tell how many arguments {function.__name__} takes",
+            f"cannot tell how many arguments {function!r} takes",
             hint="wrap it in a function that names them",
         )
     positional = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
