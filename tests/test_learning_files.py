@@ -172,3 +172,9 @@ def test_a_pickled_result_needs_no_program(model_file):
     copy.write(written := other.with_name("elsewhere") / "learnt.pl")
     assert Program.from_file(written).probability("rain") == pytest.approx(0.5)
     assert copy.to_frame()["head"].tolist() == ["rain"]
+
+
+def test_examples_that_are_plain_facts(hybrid_command, model_file):
+    done = hybrid_command("lfi", model_file("t(_)::a."), model_file("a.\n---\n\\+a.\n", "a.ev"))
+    assert "write evidence(Atom, true)" in done.stderr
+    assert "the examples observe nothing" in done.stderr

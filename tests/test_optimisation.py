@@ -216,3 +216,8 @@ def test_a_local_search_is_exact_where_that_is_quicker(monkeypatch):
     monkeypatch.delattr("hybrid.engines.optimum.strategy.climb")
     program = Program(workload("upkeep", 60, 1))
     assert program.dt(search="local").utility == pytest.approx(program.dt().utility)
+
+
+def test_a_world_that_nothing_reaches_gets_a_warning():
+    with pytest.warns(HybridWarning, match="the world is empty"):
+        assert Program("0.5::a.").mpe() == {}

@@ -60,7 +60,6 @@ class ProgramBase:
         self._memory_limit = memory_limit
         self._revision = 0
         """Counts the changes to the program."""
-        self._sources = [*sources, *own]
 
         def load() -> Model:
             model = Model(
@@ -69,7 +68,7 @@ class ProgramBase:
                 semantics=semantics,
                 max_rules=max_rules,
             )
-            model.load([*map(library_source, as_list(libraries)), *self._sources])
+            model.load([*map(library_source, as_list(libraries)), *sources, *own])
             return model
 
         self._model = self._run(load)

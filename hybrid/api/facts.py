@@ -17,7 +17,6 @@ class Facts(ProgramBase):
         """Read more of the program. If the text has an error, none of it is added."""
         source = as_source(text)
         self._change(lambda: self._model.load([source], all_or_nothing=True))
-        self._sources.append(source)
         return self
 
     def add_facts(

@@ -46,15 +46,18 @@ def weight_key(clause: int | str, index: int, keys: Sequence[Any]) -> WeightKey:
     return str(clause), index, repr(tuple(keys))
 
 
+def _ask(name: str, *arguments: Any) -> Any:
+    load_module("learning/observed")
+    return request(name, *arguments)
+
+
 def read_evidence(module: str, texts: list[str]) -> list[Sighting | None]:
     """None for each text that is not just one evidence fact."""
-    load_module("learning/observed")
-    return [None if fact == "other" else fact for fact in request("read_evidence", module, texts)]
+    return [None if fact == "other" else fact for fact in _ask("read_evidence", module, texts)]
 
 
 def is_defined(module: str, goal: str) -> bool:
-    load_module("learning/observed")
-    return bool(request("is_defined", module, goal) == "yes")
+    return bool(_ask("is_defined", module, goal) == "yes")
 
 
 def run_example(text: str, name: str) -> tuple[list[tuple[int, Sighting]], list[int], Model]:
@@ -63,7 +66,7 @@ def run_example(text: str, name: str) -> tuple[list[tuple[int, Sighting]], list[
     model = Model()
     for misspelt in request("load", model.name, [text_source(text, name)]):
         raise explained(misspelt)  # it would lose an observation
-    seen, strays = request("run_example", model.name)
+    seen, strays = _ask("run_example", model.name)
     return seen, strays, model
 
 
@@ -77,10 +80,9 @@ def ground_observed(
     leaks: list[tuple[int, float]],
     find_goal: Callable[[int], Position | None],
 ) -> Observed:
-    load_module("learning/observed")
     with stage("grounding") as sizes:
         options = encode(model.options)
-        data = request("ground_observed", model.name, options, encode_goals(goals), leaks)
+        data = _ask("ground_observed", model.name, options, encode_goals(goals), leaks)
         observed = decode_observed(data, find_goal, model.locate)
         sizes += [f"{len(goals):,} observed goals", f"{len(observed.grounding.origins):,} choices"]
     return observed

@@ -86,6 +86,7 @@ _FOREIGN = {
     "curly_quote": re.compile("[\u2018\u2019\u201c\u201d]"),
     "unclosed_comment": re.compile(r"/\*"),
     "foreign_comment": re.compile(r"^(?://|#[ #a-zA-Z])", re.MULTILINE),
+    "example_separator": re.compile(r"^---+[ \t]*$", re.MULTILINE),
     "percentage": re.compile(r"[\d.]+ ?% ?::"),
     "capital_name": re.compile(r"[A-Z]\w*\("),
     "double_comma": re.compile(r"(?:(?<=[,(])|(?<=, )),"),

@@ -201,14 +201,16 @@ def mode(
 def _mistake_in(options: Options, needs_model: bool) -> str | None:
     if not options.paths:
         return "no model given" if needs_model and sys.stdin.isatty() else None
-    first = options.paths[0]
-    if not os.path.exists(first) and first != "-":
-        from hybrid.bridge.callbacks import closest
+    for path in options.paths:
+        if not os.path.exists(path) and path != "-":
+            from hybrid.bridge.callbacks import closest
 
-        for meant in closest(first, list(MODES)):
-            return f"there is no file {first}; did you mean `hybrid {meant}`? A mode comes first."
-    if path := files.overwritten([options.output], options.paths):
-        return f"the output would overwrite {path}"
+            for meant in closest(path.lower(), list(MODES)):
+                return (
+                    f"there is no file {path}; did you mean `hybrid {meant}`? A mode comes first."
+                )
+    if lost := files.overwritten([options.output], options.paths):
+        return f"the output would overwrite {lost}"
     return None
 
 

@@ -152,7 +152,8 @@ fault(overfull_choice(Sum, Heads), 'ModelError',
       "~w exclude each other, but their probabilities add up to ~12g"-[each(Heads), Sum],
       "the heads of a disjunction may add up to 1 at most; write separate clauses if they are \c
        independent").
-fault(not_a_probability(Label, Head), 'ModelError', Message, "") :-
+fault(not_a_probability(Label, Head), 'ModelError', Message, Hint) :-
+    ( Label == t -> Hint = "a weight to be learnt is written t(_)" ; Hint = "" ),
     (   ground(Label)
     ->  Message = "the probability of ~w is ~w, which is not a number"-[term(Head), term(Label)]
     ;   Message = "the probability of ~w is unbound"-[term(Head)]
@@ -237,8 +238,10 @@ iso_fault(Formal, Context, "~w~w"-[Cause, Where], "") :-
     worded(Said, Cause).
 
 iso_cause(instantiation_error, "a variable is unbound where its value is needed") :- !.
+iso_cause(type_error([], Text), "~w is not a number"-[term(Text)]) :- string(Text), !.
 iso_cause(type_error(evaluable, Name/0), "~w is not a number"-[term(Name)]) :- !.
 iso_cause(type_error(evaluable, Function), "~w is not an arithmetic function"-[term(Function)]) :- !.
+iso_cause(domain_error(compound_non_zero_arity, t()), "t() needs an argument, as in t(_)") :- !.
 iso_cause(domain_error(compound_non_zero_arity, Term), "~w needs no brackets"-[term(Term)]) :- !.
 iso_cause(permission_error(define, dcg_nonterminal, Head),
           "~w cannot be the head of a grammar rule"-[term(Head)]) :- !.

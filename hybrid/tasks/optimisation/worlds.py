@@ -10,7 +10,7 @@ from hybrid.errors import HybridError, ImpossibleEvidenceError, InputError, Mode
 from hybrid.ground.grounding import Grounding, Root
 from hybrid.ground.program import TRUE, Choice, GroundProgram, Literal
 from hybrid.ground.simplify import simplify
-from hybrid.job import advise, stage
+from hybrid.job import advise, stage, warn
 from hybrid.tasks.compiling import (
     MAX_LISTED,
     compile_grounding,
@@ -43,6 +43,8 @@ def best_worlds(
     if not isinstance(count, int) or not 1 <= count <= MOST_WORLDS:
         raise InputError(f"the number of worlds must be from 1 to {MOST_WORLDS:,}, not {count!r}")
     advise("")  # bounds and estimates give no world
+    if not (grounding.queries or grounding.evidence):
+        warn("the world is empty: it has only the choices that a query or the evidence reaches")
     weights = grounding.program.weights
     if least:
         grounding = replace(grounding, program=_inverted(grounding.program))

@@ -37,6 +37,8 @@ syntax_cause(operator_clash, "two operators clash here", "add brackets") :- !.
 syntax_cause(operator_expected, "an operator or a comma is missing here", "") :- !.
 syntax_cause(operator_balance, "an operator lacks its argument here", "") :- !.
 syntax_cause(punct(_, _), "an operator lacks its argument here", "") :- !.
+syntax_cause(example_separator, "a line of dashes belongs in a file of examples",
+             "the model comes first: `hybrid lfi MODEL EXAMPLES`") :- !.
 syntax_cause(range, "Prolog has no ranges", "use between(Low, High, X) in a body") :- !.
 syntax_cause(joined_clauses, "a full stop must be followed by a blank or a line break", "") :- !.
 syntax_cause(end_of_clause, "the clause ends too early", "is there a comma too many?") :- !.
