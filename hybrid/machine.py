@@ -1,6 +1,10 @@
 """How much memory this process can have."""
 
 import os
+from contextlib import suppress
+
+CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+"""Of cgroups, in versions 2 and 1."""
 
 
 def available_memory() -> int:
@@ -8,12 +12,10 @@ def available_memory() -> int:
     limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
     if addresses := address_limit():
         limits.append(max(addresses - _addresses_in_use(), addresses // 16))
-    try:
-        with open("/sys/fs/cgroup/memory.max") as container:
-            limits.append(int(container.read()))
-    except (OSError, ValueError):
-        pass  # no container, or one without a cap
-    return min(limit for limit in limits if limit > 0)
+    for path in CONTAINER_LIMITS:
+        with suppress(OSError, ValueError), open(path) as limit:  # no container, or no cap
+            limits.append(int(limit.read()))
+    return min(size for size in limits if size > 0)
 
 
 def address_limit() -> int | None:

@@ -9,6 +9,7 @@ import weakref
 
 import pytest
 
+from hybrid import machine
 from hybrid.bridge.workers import run_job
 from hybrid.errors import LimitError, TimeLimitError
 from hybrid.job import Job, checkpoint
@@ -57,3 +58,13 @@ with multiprocessing.get_context("fork").Pool(1) as pool:
     assert pool.map_async(chance, [0.5]).get(30) == [0.5]
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("caps", [("max", "1048576"), ("1048576", None)])
+def test_a_container_caps_the_memory(monkeypatch, tmp_path, caps):
+    paths = tmp_path / "new", tmp_path / "old"
+    for path, cap in zip(paths, caps, strict=True):
+        if cap:
+            path.write_text(f"{cap}\n")
+    monkeypatch.setattr(machine, "CONTAINER_LIMITS", paths)
+    assert machine.available_memory() == 1 << 20

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from hybrid import job
+from hybrid.engines.bdd.builder import Builder
 from hybrid.engines.bdd.manager import Stalled
 from hybrid.engines.bdd.watchdog import watched
 from hybrid.engines.compiler import compile_problem
@@ -139,3 +140,11 @@ from hybrid.engines.bdd.oxidd_classes import BDDManager
 assert oxidd.bdd.BDDManager is BDDManager
 """
     subprocess.run([sys.executable, "-c", script], check=True, cwd=Path(__file__).parents[1])
+
+
+def test_a_probe_that_the_evidence_overflows_is_not_made_again(monkeypatch):
+    builds, define = [], Builder.define
+    monkeypatch.setattr(Builder, "define", lambda *given: builds.append(define(*given)))
+    problem = structures.diagnosis(random.Random(0), diseases=14, findings=24)
+    assert ask(problem, dict.fromkeys(problem.observed, True))[1].startswith("engine: tree")
+    assert len(builds) == 1

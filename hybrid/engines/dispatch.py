@@ -97,10 +97,10 @@ class Dispatcher:
         with self._lock:
             if self._is_small and not self._has_probed:
                 self._has_probed = True
-                answers = self._try(Allowance(PROBE_NODES), question)
+                answer = self._try(PROBE_NODES, question)
                 self._trial = None  # for many questions, a tree may be the better investment
-                if answers:
-                    return answers[0]
+                if answer is not None:
+                    return answer
             return self._ask(known, question)
 
     def _ask_batch[T](self, evidence: EvidenceBatch, question: Callable[[Compiled], T]) -> T:
@@ -117,9 +117,8 @@ class Dispatcher:
             search = self._search_for(known)
             if not self._prefer_tree and self._cheap < search.seconds <= HOPELESS_SECONDS:
                 nodes = min(int(NODES_PER_SECOND * search.seconds), MOST_TRIAL_NODES)
-                allowance = Allowance(nodes, wary=search.network.is_noisy)
-                if answers := self._try(allowance, question):
-                    return answers[0]
+                if (answer := self._try(nodes, question, search.network.is_noisy)) is not None:
+                    return answer
             try:
                 return self._ask_tree(search, question)
             except NeedsDiagram as reason:
@@ -162,20 +161,22 @@ class Dispatcher:
             search.improve(min(self._cheap, search.seconds / 5))
         return search
 
-    def _try[T](self, allowance: Allowance, question: Callable[[Compiled], T]) -> list[T]:
-        """The answer of a diagram within this allowance, if that is enough."""
-        nodes = allowance.nodes or 0
+    def _try[T](
+        self, nodes: int, question: Callable[[Compiled], T], wary: bool = False
+    ) -> T | None:
+        """The answer of a diagram within so many nodes, if they are enough."""
         if nodes <= 2 * self._nodes_outgrown:
-            return []
+            return None
+        allowance = Allowance(nodes, wary=wary, outgrown=self._nodes_outgrown)
         try:
             self._trial = self._trial or CompiledBdd(self._problem, allowance=allowance)
             answer = question(self._trial)
         except LimitError:
             self._trial, self._nodes_outgrown = None, nodes
             self._report(f"a trial of a diagram, with up to {nodes} nodes, has failed")
-            return []
+            return None
         self._report(f"bdd, as it needs under {nodes} nodes, which is less work than the tree")
-        return [answer]
+        return answer
 
     def _ask_tree[T](self, search: TreeSearch, question: Callable[[Compiled], T]) -> T:
         if search.seconds <= (100 if self._prefer_tree else 1) * HOPELESS_SECONDS:

@@ -5,9 +5,10 @@ All operands in such a formula are independent, so its probability takes one pas
 
 import math
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from operator import neg
 
-from hybrid.engines.protocol import Problem
+from hybrid.engines.protocol import Compiled, Floats, Problem
 from hybrid.ground.graph import reachable
 from hybrid.ground.program import Atom, GroundProgram, Literal
 from hybrid.job import checkpoint
@@ -50,6 +51,16 @@ class ReadOnce:
                 chance = _all([_any([chances[-x] for x in body]) for body in rules[-literal]])
             chances[literal] = chance
         return [min(1.0, chances[query]) for query in self.queries]
+
+    def batch_probabilities(self, weights: Floats) -> Floats:
+        return self._diagram.batch_marginals(weights, {}).values
+
+    @cached_property
+    def _diagram(self) -> Compiled:
+        """It takes a batch with a call to numpy for each layer, not for each literal."""
+        from hybrid.engines.bdd.compiled import CompiledBdd
+
+        return CompiledBdd(Problem(self._program, tuple(self.queries)))
 
 
 def _all(chances: Iterable[float]) -> float:

@@ -71,7 +71,7 @@ def extract(program: GroundProgram, atoms: Sequence[Atom]) -> Part:
     new.update(zip(atoms, count(TRUE + 1)))
     new.update(zip(map(neg, atoms), count(FALSE - 1, -1)))
     renumber = new.__getitem__
-    rules: list[Dnf] = [(), ((),)] + [()] * len(atoms)
+    rules: list[Dnf] = [(), ((),), *[()] * len(atoms)]
     outcomes: dict[Atom, Outcome] = {}
     choices: dict[int, int] = {}
     for atom in atoms:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import get_args
 
 from hybrid.engines.compiler import compile_problem
 from hybrid.engines.protocol import Compiled, EngineName, Evidence, Problem
@@ -12,7 +13,7 @@ from hybrid.ground.graph import NegativeCycle
 from hybrid.ground.grounding import Grounding, Root
 from hybrid.ground.program import Atom, GroundProgram, Literal
 
-ENGINES = ("auto", "bdd", "pyeda", "tree")
+ENGINES = get_args(EngineName.__value__)
 MAX_LISTED = 12
 
 

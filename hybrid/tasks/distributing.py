@@ -3,7 +3,8 @@
 import math
 from concurrent.futures import Executor
 
-from hybrid.engines.compiler import Sum, solve_apart
+from hybrid.engines.compiler import solve_apart
+from hybrid.engines.pieces import Sum
 from hybrid.engines.protocol import EngineName, Marginals
 from hybrid.ground.grounding import Grounding
 from hybrid.parallel import Workers

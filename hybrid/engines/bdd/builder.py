@@ -84,8 +84,8 @@ class Builder[F: Function]:
         if outcome is None:
             return self.manager.false
         variable = self.manager.variable
-        tests = self.layout.tests(outcome)
-        return self.all_of([variable(v) if value else ~variable(v) for v, value in tests])
+        tests = [variable(v) if value else ~variable(v) for v, value in self.layout.tests(outcome)]
+        return reduce(and_, reversed(tests), self.manager.true)
 
     def _equations(self, component: list[Atom]) -> Equations[F]:
         members = set(component)

@@ -81,7 +81,7 @@ class CompiledBdd:
         self._particular: dict[tuple[Signs, bool], _Circuit] = {}
         self._general: dict[bool, _Circuit | None] = {}
         if problem.observed:
-            self._workshop.run(lambda builder: None)
+            self._workshop.prepare()
         else:
             self._prior  # noqa: B018
             del self._workshop  # nothing more will be built, so free the manager

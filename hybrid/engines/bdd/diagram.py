@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from hybrid.ground.program import GroundProgram, Outcome
@@ -144,23 +145,24 @@ class Diagram:
 def flatten[N: Hashable](
     roots: Sequence[N],
     terminals: tuple[N, N],
+    variables: int,
     level: Callable[[N], int],
     cofactors: Callable[[N], tuple[N, N]],
 ) -> Nodes:
-    """Number a manager's nodes. `cofactors` gives the high child first."""
+    """Number a manager's nodes. The callables take inner nodes; the high cofactor comes first."""
     found = list(dict.fromkeys([*terminals, *roots]))
     numbers = {node: number for number, node in enumerate(found)}
     children = [FALSE_NODE, FALSE_NODE, TRUE_NODE, TRUE_NODE]
-    unvisited = iter(found)
-    next(unvisited), next(unvisited)
-    for node in unvisited:
+    count = len(found)
+    for node in islice(found, 2, None):
         for child in cofactors(node):
-            number = numbers.setdefault(child, len(found))
-            if number == len(found):
+            number = numbers.setdefault(child, count)
+            if number == count:
                 found.append(child)
+                count += 1
             children.append(number)
     checkpoint()
-    levels = list(map(level, found))
+    levels = [variables, variables, *map(level, found[2:])]
     order = sorted(range(len(found)), key=levels.__getitem__, reverse=True)
     places = [0] * len(order)
     for place, number in enumerate(order):

@@ -30,7 +30,7 @@ _PLAIN = _Arithmetic(np.add, np.multiply, np.divide, np.asarray, np.asarray, np.
 _LOGS = _Arithmetic(np.logaddexp, np.add, np.subtract, np.log, np.exp, np.asarray, -np.inf, 0.0)
 
 
-def _without_underflow[T](work: Callable[[_Arithmetic], T]) -> T:
+def _plainly_or_on_logs[T](work: Callable[[_Arithmetic], T]) -> T:
     try:
         with np.errstate(all="ignore", under="raise"):
             return work(_PLAIN)
@@ -91,7 +91,7 @@ class Layered:
                 result[by_selector.keys] = by_selector(_shares(numbers, joints, total))
             return BatchResult(numbers.log(total), np.minimum(result, 1))
 
-        return _without_underflow(work)
+        return _plainly_or_on_logs(work)
 
     def gradient(self, weights: Floats) -> BatchResult:
         """The root's value given each outcome, relative to its value."""
@@ -108,7 +108,7 @@ class Layered:
             result[self._slots] = spread(shares)
             return BatchResult(numbers.log(total), result)
 
-        return _without_underflow(work)
+        return _plainly_or_on_logs(work)
 
     def sample(self, weights: Floats, picks: NDArray[np.int32], rng: "np.random.Generator") -> None:
         """Walk a path for each column of `picks`, and draw again the choices that it tests."""
@@ -119,7 +119,7 @@ class Layered:
             high = numbers.multiply(table[self._labels[1]], values[self._children[1]])
             return _shares(numbers, high, values).ravel()
 
-        chance_of_high = _without_underflow(chances)
+        chance_of_high = _plainly_or_on_logs(chances)
         taken = np.full(picks.shape, -1, dtype=np.intp)
         columns = np.arange(picks.shape[1])
         nodes: Indices = np.full(len(columns), self._roots[0])

@@ -22,6 +22,10 @@ FEW_NODES = 100_000
 PATIENCE_PER_CACHE_ENTRY = 5e-7
 """Seconds. Within them an operation that makes almost no nodes overwrites the cache many times."""
 
+# These give None only for a terminal.
+_level = cast("Callable[[BDDFunction], int]", BDDFunction.node_level)
+_cofactors = cast("Callable[[BDDFunction], tuple[BDDFunction, BDDFunction]]", BDDFunction.cofactors)
+
 
 class OxiddManager:
     name = "OxiDD"
@@ -96,7 +100,7 @@ class OxiddManager:
             if is_large and any(root.node_level() is not None for root in roots):
                 with suppress(OSError):  # no room for the file
                     return self._export(roots)
-            return flatten(roots, (self.false, self.true), self.level, _cofactors)
+            return flatten(roots, (self.false, self.true), self._variables, _level, _cofactors)
 
     def _export(self, roots: Sequence[BDDFunction]) -> Nodes:
         """Read the nodes from a DDDMP file, which lists them from the bottom up."""
@@ -125,7 +129,3 @@ class OxiddManager:
             array("i", [0, 1]) + array("i", places[rows[:, 1]].tobytes()),
             places[numbers].tolist(),
         )
-
-
-def _cofactors(function: BDDFunction) -> tuple[BDDFunction, BDDFunction]:
-    return cast("tuple[BDDFunction, BDDFunction]", function.cofactors())

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from operator import attrgetter
 from typing import Any
 
 from pyeda.boolalg import bdd
@@ -56,7 +57,9 @@ class PyedaManager:
     def flatten(self, roots: Sequence[PyedaBdd]) -> Nodes:
         nodes = [root.node for root in roots]
         terminals = (self.false.node, self.true.node)
-        return flatten(nodes, terminals, self._node_level, lambda node: (node.hi, node.lo))
+        return flatten(
+            nodes, terminals, len(self._levels), self._node_level, attrgetter("hi", "lo")
+        )
 
     def _node_level(self, node: Any) -> int:
         return self._levels.get(node.root, len(self._levels))

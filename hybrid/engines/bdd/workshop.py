@@ -33,6 +33,8 @@ class Allowance(NamedTuple):
     """In place of None, when even the best order is wide."""
     wary: bool = False
     """Whether to give up as soon as one atom takes many nodes."""
+    outgrown: int = 0
+    """Nodes that the one-pass order has already been found to need more than."""
 
 
 UNLIMITED = Allowance()
@@ -63,23 +65,33 @@ class Workshop:
         self._planner = Planner(problem)
         self._size = problem.program.size
         self._attempts = _attempts(problem, self._planner, allowance)
-        self._attempt = next(self._attempts)
+        first = next(self._attempts, None)
+        if first is None:
+            raise _too_hard_for_budget()
+        self._attempt = first
         self._builder: Builder[Any] | None = None
+        self._is_fresh = True  # the builder holds nothing but the atoms' functions
         self._lock = threading.Lock()
+
+    def prepare(self) -> None:
+        """Build the roots' functions now, and not with the first work."""
+        self.run(lambda builder: None)
+        self._is_fresh = True
 
     def run[T](self, work: Callable[[Builder[Any]], T]) -> T:
         """Do work that needs the roots' functions, again from the start if it outgrows a budget."""
         with self._lock:
             while True:
-                attempt, is_fresh = self._attempt, self._builder is None
+                attempt, was_fresh = self._attempt, self._is_fresh
+                self._is_fresh = False
                 try:
                     builder = self._builder = self._builder or self._start(attempt)
                     return builder.manager.run(partial(work, builder))
                 except OutOfNodes as reason:
-                    self._builder = None
+                    self._builder, self._is_fresh = None, True
                     if following := self._after(attempt, reason):
                         self._attempt = following
-                    elif is_fresh or not attempt.budget:  # else earlier work has spent the budget
+                    elif was_fresh or not attempt.budget:  # else earlier work has spent the budget
                         raise self._refusal(reason) from None
 
     def _after(self, failed: _Attempt, reason: OutOfNodes) -> _Attempt | None:
@@ -91,16 +103,12 @@ class Workshop:
         return [None, *self._attempts][-1]
 
     def _refusal(self, reason: OutOfNodes) -> LimitError:
-        hint = job.advice()
         budget, limit = self._attempt.budget, job.memory_limit()
         if self._attempt.wary or (budget and budget * BYTES_PER_NODE < limit):
-            cause = "its decision diagram grows exponentially"
-            hint += "; " * bool(hint) + "`-k bdd` goes on until memory is full"
-        elif isinstance(reason, Stalled):
-            cause = "an operation on its decision diagram outgrows the cache"
-        else:
-            cause = f"its decision diagram needs more than {limit >> 20} MB"
-        return LimitError(f"the model is too hard for exact inference: {cause}", hint=hint)
+            return _too_hard_for_budget()
+        if isinstance(reason, Stalled):
+            return _too_hard("an operation on its decision diagram outgrows the cache")
+        return _too_hard(f"its decision diagram needs more than {limit >> 20} MB")
 
     def _start(self, attempt: _Attempt) -> Builder[Any]:
         components = self._planner.components
@@ -123,12 +131,23 @@ class Workshop:
         return OxiddManager(len(layout.variables), attempt.budget, attempt.cache)
 
 
+def _too_hard(cause: str, hint: str = "") -> LimitError:
+    hints = "; ".join(filter(None, [job.advice(), hint]))
+    return LimitError(f"the model is too hard for exact inference: {cause}", hint=hints)
+
+
+def _too_hard_for_budget() -> LimitError:
+    cause = "its decision diagram grows exponentially"
+    return _too_hard(cause, "`-k bdd` goes on until memory is full")
+
+
 def _attempts(problem: Problem, planner: Planner, allowance: Allowance) -> Iterator[_Attempt]:
     size = problem.program.size
     modest = 50_000 + 20 * size
-    most, if_wide, wary = allowance
+    most, if_wide, wary, outgrown = allowance
     budget = min(modest, most or modest)
-    yield _Attempt(planner.quick(), budget, min(512 * size, 1 << 18), wary=True)
+    if budget == most or budget > 3 * outgrown:
+        yield _Attempt(planner.quick(), budget, min(512 * size, 1 << 18), wary=True)
     if budget == most:
         return
     with job.stage("order") as sizes:
