@@ -2,6 +2,8 @@
 
 import math
 import random
+import subprocess
+import sys
 from itertools import product
 
 import numpy as np
@@ -11,9 +13,13 @@ from hybrid import job
 from hybrid.engines.compiler import compile_problem
 from hybrid.engines.protocol import Problem
 from hybrid.engines.tree.encoding import encode
-from hybrid.engines.tree.levels import LevelMaps, order_count, orders
+from hybrid.engines.tree.flat import FlatTree
+from hybrid.engines.tree.levels import LevelMaps, orders
 from hybrid.engines.tree.limits import NeedsDiagram
+from hybrid.engines.tree.network import order_count
+from hybrid.engines.tree.scalar import scalar_marginals
 from hybrid.engines.tree.search import TreeSearch
+from hybrid.engines.tree.stacked import StackedTree
 from hybrid.errors import LimitError
 from hybrid.ground.simplify import simplify
 from tests import structures
@@ -76,6 +82,44 @@ def test_larger_programs_agree_with_diagrams(make):
             assert found.values[:, possible] == close(expected.values[:, possible])
 
 
+@pytest.mark.parametrize("small_step", [0, 40, 2048])
+def test_the_three_ways_to_marginals_agree(small_step, monkeypatch):
+    monkeypatch.setattr("hybrid.engines.tree.flat._SMALL_STEP", small_step)
+    impossible = 0
+    for seed in range(small_step, small_step + 12):
+        rng = random.Random(seed)
+        problem = structures.bayesian_network(rng, nodes=14).problem if seed % 2 else None
+        problem = problem or structures.wide_rules(rng)
+        plan = tree(problem).plan
+        if plan.network.signed:
+            continue
+        flat, stacked = FlatTree(problem, plan), StackedTree(problem, plan)
+        skewed = [
+            weight**2 / sum(other**2 for other in choice)
+            for choice in problem.program.choices
+            for weight in choice
+        ]
+        for weights in problem.program.weights, skewed, skewed:
+            evidence = random_evidence(rng, problem)
+            log_evidence, expected = stacked.marginals(weights, evidence)
+            impossible += log_evidence == -math.inf
+            scalar = scalar_marginals(problem, plan, weights, evidence)
+            for found in scalar, flat.marginals(weights, evidence):
+                assert math.exp(found.log_evidence) == close(math.exp(log_evidence))
+                assert found.probabilities == close(expected)
+    assert 0 < impossible < 25
+
+
+def test_a_small_tree_answers_without_numpy():
+    script = (
+        "import sys, hybrid\n"
+        "model = hybrid.Program('0.5::a. 0.4::b :- a. 0.2::b. evidence(b). query(a).')\n"
+        "print(round(model.marginals(engine='tree')['a'], 6), 'numpy' in sys.modules)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert printed.split() == [str(round(0.52 / 0.72, 6)), "False"]
+
+
 @pytest.mark.parametrize("simplified", [False, True])
 def test_the_values_of_a_node_become_one_variable(simplified):
     whole = []
@@ -99,7 +143,7 @@ def test_long_bodies_share_their_common_start():
     fires = [builder.atom([atom, *[-a for a in applies[:n]]]) for n, atom in enumerate(applies)]
     problem = Problem(builder.program(), tuple(random.Random(0).sample(fires, len(fires))))
     compiled = tree(problem)
-    assert compiled._plan.work < 1000 * len(fires)
+    assert compiled.plan.work < 1000 * len(fires)
     result = compiled.marginals(problem.program.weights, {})
     assert result.probabilities == close([0.05 * 0.95 ** fires.index(q) for q in problem.queries])
 
@@ -108,7 +152,7 @@ def test_a_long_chain_takes_few_steps_and_does_not_underflow():
     model = structures.hidden_chain(2000)
     compiled = tree(model.problem)
     result = compiled.marginals(model.problem.program.weights, model.evidence)
-    assert len(compiled._plan.steps) < 80
+    assert len(compiled.plan.steps) < 80
     assert result.log_evidence == close(model.log_evidence)
     assert result.probabilities[-1] == close(model.last_state)
 
@@ -120,7 +164,7 @@ def test_a_wide_noisy_or_is_linear():
     problem = Problem(builder.program(), tuple(causes), (effect,))
     compiled = tree(problem)
     result = compiled.marginals(problem.program.weights, {effect: False})
-    assert compiled._plan.work < 100 * len(causes)
+    assert compiled.plan.work < 100 * len(causes)
     assert result.log_evidence == close(len(causes) * math.log(0.75))
     assert result.probabilities == close([1 / 3] * len(causes))
 
@@ -134,7 +178,8 @@ def test_a_cell_far_below_its_neighbours_is_kept():
     compiled, weights = tree(problem), problem.program.weights
     evidence = dict.fromkeys(problem.observed, True)
     expected = 99 * math.log(1e-10) + math.log(0.25)
-    assert compiled.marginals(weights, evidence) == (close(expected), [1])
+    for _ in "first", "again":
+        assert compiled.marginals(weights, evidence) == (close(expected), [1])
     assert not compiled.sample(weights, evidence, 20, np.random.default_rng(0))[0].any()
     assert compiled.best_world(weights, evidence).picks[0] == 0
 

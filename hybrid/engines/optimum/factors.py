@@ -61,7 +61,7 @@ def world_tables(program: GroundProgram, evidence: Evidence) -> list[Table]:
         checkpoint()
         template = factor.template
         allowed = np.zeros(template.shape[0])
-        allowed[template.cells] = 1
+        allowed[template.arrays[0]] = 1
         scope, values = _table(network, factor.scope, allowed)
         scope = tuple(~variable for variable in scope)
         tables.append(Table(scope, values))
@@ -73,24 +73,19 @@ def world_tables(program: GroundProgram, evidence: Evidence) -> list[Table]:
 def _agreements(program: GroundProgram, factor: Factor) -> Iterator[tuple[int, Floats]]:
     """For each choice that is summed into a factor: which of its picks go with each cell."""
     template = factor.template
+    all_cells, owners, ranks = template.arrays
     for owner, choice in enumerate(factor.choices):
-        own = template.owners == owner
-        cells = template.cells[own]
+        own = owners == owner
+        cells = all_cells[own]
         agrees = np.ones((template.shape[0], len(program.choices[choice])))
         agrees[cells] = 0
-        agrees[cells, np.flatnonzero(program.choices[choice])[template.ranks[own]]] = 1
+        agrees[cells, np.flatnonzero(program.choices[choice])[ranks[own]]] = 1
         yield choice, agrees
 
 
 def _summed(program: GroundProgram, factor: Factor) -> Floats:
     checkpoint()
-    template = factor.template
-    weights, firsts = [1.0], []
-    for choice in factor.choices:
-        firsts.append(len(weights))
-        weights += filter(None, program.choices[choice])
-    terms = np.array(weights)[np.array([*firsts, 0])[template.owners] + template.ranks]
-    return np.asarray(np.bincount(template.cells, terms, template.shape[0]), float)
+    return np.array(factor.table(program, program.weights))
 
 
 def _table(network: Network, scope: Sequence[int], cells: Floats) -> Table:

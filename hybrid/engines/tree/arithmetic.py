@@ -5,10 +5,7 @@ from typing import Protocol
 import numpy as np
 
 from hybrid.engines.protocol import Floats
-
-
-class Underflow(Exception):
-    """A table spans more orders of magnitude than floats can multiply."""
+from hybrid.engines.tree.limits import SMALLEST_CELL, Underflow
 
 
 class Arithmetic(Protocol):
@@ -31,10 +28,6 @@ class Arithmetic(Protocol):
 
     def shares(self, adjoints: Floats, tables: Floats) -> tuple[Floats, Floats]:
         """As plain numbers: the derivative of the log of the total by each cell, and its share."""
-
-
-_SMALLEST = 1e-140
-"""Products of two such cells are still far from the end of the floats' range."""
 
 
 class Scaled:
@@ -71,7 +64,7 @@ class Scaled:
 
     def _rescale(self, tables: Floats, sizes: Floats) -> tuple[Floats, Floats]:
         largest = sizes.max(axis=(1, 2), keepdims=True)
-        floor = largest * _SMALLEST
+        floor = largest * SMALLEST_CELL
         if np.count_nonzero(sizes > floor) != np.count_nonzero(sizes != 0):
             raise Underflow
         logs = np.log(largest).sum(axis=(0, 1, 2))

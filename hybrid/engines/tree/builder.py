@@ -7,10 +7,10 @@ from itertools import chain
 from typing import NamedTuple
 
 from hybrid.engines.tree import tables
+from hybrid.engines.tree.family import Family, Rule
 from hybrid.engines.tree.limits import require_memory
 from hybrid.engines.tree.network import LEVEL, Cube, Factor, Network, Template, Test, Variable
 from hybrid.engines.tree.selector import Leaf, decision_tree
-from hybrid.engines.tree.tables import Family, Rule
 from hybrid.ground.program import Atom
 
 _FEW_PARENTS = 5

@@ -5,16 +5,21 @@ ordinary variables, the cell of the levels, and the case of the batch. The last 
 size 1, and then hold for all.
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from math import prod
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
+from hybrid.engines.tree.network import Indices, order_count
 
-from hybrid.engines.protocol import Floats
-from hybrid.engines.tree.arithmetic import Arithmetic
-from hybrid.engines.tree.levels import Gap, LevelMaps, order_count
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from hybrid.engines.protocol import Floats
+    from hybrid.engines.tree.arithmetic import Arithmetic
+    from hybrid.engines.tree.levels import Gap, LevelMaps
 
 
 class Layout(NamedTuple):
@@ -27,6 +32,16 @@ class Layout(NamedTuple):
     """Outer shared cells, rows, columns, inner shared cells."""
     gaps: tuple[Gap, ...]
     """The levels that the table lacks."""
+
+    @property
+    def cells(self) -> int:
+        return prod(self.sizes)
+
+    def numbered(self) -> Indices:
+        """The number of each cell of one table, in this `shape`."""
+        import numpy as np
+
+        return self.arrange(np.arange(self.cells).reshape(1, -1, 1, 1)).reshape(self.shape)
 
     def arrange[T: np.generic](self, table: NDArray[T]) -> NDArray[T]:
         count, _, *rest = table.shape
@@ -47,17 +62,17 @@ class Contraction:
     def __init__(
         self,
         sizes: Sequence[int],
-        left_count: int,
+        kept: Sequence[bool],
         right: Sequence[int],
-        summed: Sequence[int],
         levels: Sequence[tuple[bool, bool, bool]],
     ) -> None:
-        """For each level, in rising order: is it in the left table, the right, and the result?"""
-        left = range(left_count)
+        """`kept` says of each left variable whether the result has it. `levels` says of each
+        level, in rising order, whether the left table has it, the right, and the result."""
+        left = range(len(kept))
         rows = [variable for variable in left if variable not in right]
-        columns = [variable for variable in right if variable >= left_count]
-        inner = [variable for variable in right if variable in summed]
-        shared = [v for v in right if v < left_count and v not in summed]
+        columns = [variable for variable in right if variable not in left]
+        inner = [variable for variable in right if variable in left and not kept[variable]]
+        shared = [variable for variable in right if variable in left and kept[variable]]
 
         def cells(variables: Sequence[int]) -> int:
             return prod(sizes[variable] for variable in variables)
@@ -81,6 +96,12 @@ class Contraction:
         self.cells = prod(sizes) * orders
         self.largest = max(map(cells, (left, right, self.scope))) * orders
         """The cells of the largest array that it makes."""
+        self.result_cells = cells(self.scope) * order_count(sum(level[2] for level in levels))
+        self._sizes, self._scopes = sizes, (left, right, self.scope)
+
+    def terms(self) -> list[list[int]]:
+        """Without levels: the left cell of each term, its right cell, and that of the result."""
+        return [_cell_numbers(self._sizes, scope) for scope in self._scopes]
 
     def forward(self, left: Floats, right: Floats, numbers: Arithmetic, maps: LevelMaps) -> Floats:
         product = numbers.multiply_matrices(
@@ -108,6 +129,18 @@ class Contraction:
             other = _matrices(self.left, left, maps).swapaxes(2, 3)
             of_right = _table(self.right, numbers.multiply_matrices(other, outer), maps)
         return of_left, of_right
+
+
+def _cell_numbers(sizes: Sequence[int], scope: Sequence[int]) -> list[int]:
+    """For each way to give all the variables a value, the cell of a table over some of them."""
+    numbers = [0]
+    for variable, size in enumerate(sizes):
+        if variable in scope:
+            stride = prod([sizes[later] for later in scope[scope.index(variable) + 1 :]])
+            numbers = [n + step for step in range(0, size * stride, stride) for n in numbers]
+        else:
+            numbers *= size
+    return numbers
 
 
 def _matrices(layout: Layout, table: Floats, maps: LevelMaps) -> Floats:

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from hybrid.engines.protocol import Evidence, Problem
 from hybrid.engines.tree.builder import Draft, NetworkBuilder
+from hybrid.engines.tree.family import CubeSet
 from hybrid.engines.tree.kinship import kinship
 from hybrid.engines.tree.network import Cube, Network, Test, Variable
-from hybrid.engines.tree.tables import CubeSet
 from hybrid.ground.graph import body_atoms, derived_components
 from hybrid.ground.program import Atom, Body, Literal
 from hybrid.job import checkpoint

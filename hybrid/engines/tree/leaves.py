@@ -1,7 +1,8 @@
 """Between the program's terms and the plan's leaves: weights and evidence in, answers out."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +10,10 @@ from numpy.typing import NDArray
 
 from hybrid.engines.protocol import Floats
 from hybrid.engines.tree.arithmetic import Arithmetic
-from hybrid.engines.tree.network import Indices, values_in
+from hybrid.engines.tree.network import Indices, Template
 from hybrid.engines.tree.passes import Chooser
-from hybrid.engines.tree.plan import Leaves, Plan
+from hybrid.engines.tree.plan import Plan
+from hybrid.engines.tree.wiring import Wiring
 from hybrid.ground.program import Atom, GroundProgram
 
 _FEW_TERMS = 256
@@ -21,20 +23,24 @@ _FEW_TERMS = 256
 class WeightedLeaves:
     """Factors with one template, and where their terms are among the weights."""
 
-    def __init__(self, leaves: Leaves, possible: Indices, firsts: Indices, slots: Indices) -> None:
-        """`possible` has the slots of possible outcomes, and `firsts` each choice's place in it."""
-        self._template = template = leaves.template
-        self._choices = leaves.choices
-        self._starts = np.flatnonzero(np.diff(template.cells, prepend=-1))
-        self._drawn = np.flatnonzero(template.owners >= 0)
-        self._owners = template.owners[self._drawn]
-        choices = leaves.choices[:, self._owners]
-        self._slots = possible[firsts[choices] + template.ranks[self._drawn]]
+    def __init__(
+        self, template: Template, choices: Indices, possible: Indices, slots: Indices
+    ) -> None:
+        """`choices` has a row for each factor. `possible` has the slots of possible outcomes."""
+        self.has_choices = bool(choices.size)
+        self._shape = template.shape
+        self._choices = choices
+        self._cells, self._all_owners, ranks = template.arrays
+        self._starts = np.flatnonzero(np.diff(self._cells, prepend=-1))
+        self._drawn = np.flatnonzero(self._all_owners >= 0)
+        self._owners = self._all_owners[self._drawn]
+        firsts = np.searchsorted(possible, slots[choices])
+        self._slots = possible[firsts[:, self._owners] + ranks[self._drawn]]
         self._first_slots = slots
 
     def _terms(self, weights: Floats, one: float) -> Floats:
         cases = weights.shape[1] if len(self._drawn) else 1
-        terms = np.full((len(self._slots), len(self._template.cells), cases), one)
+        terms = np.full((len(self._slots), len(self._cells), cases), one)
         if len(self._drawn):
             terms[:, self._drawn] = weights[self._slots]
         return terms
@@ -44,26 +50,26 @@ class WeightedLeaves:
         count, size, cases = terms.shape
         if size > len(self._starts):
             terms = numbers.plus.reduceat(terms, self._starts, axis=1)
-        rows, levels = self._template.shape
+        rows, levels = self._shape
         tables = np.full((count, rows * levels, cases), numbers.zero)
-        tables[:, self._template.cells[self._starts]] = terms
+        tables[:, self._cells[self._starts]] = terms
         return tables.reshape(count, rows, levels, cases)
 
     def fill_gradient(self, gradient: Floats, derivatives: Floats, weights: Floats) -> None:
         """Set the rows of these factors' outcomes, given the derivatives by their cells."""
-        by_term = derivatives[:, self._template.cells, 0]
+        by_term = derivatives[:, self._cells, 0]
         # An outcome also counts in the rows that do not consult its choice. To add up the other
         # choices' shares, not take this one's from 1, keeps a small sum exact.
         if weights.shape[1] == 1 and by_term.shape[1] <= min(by_term.shape[2], _FEW_TERMS):
             factors = self._terms(weights, 1.0).swapaxes(1, 2)
-            mixture = factors * (self._owners[:, None] != self._template.owners)
+            mixture = factors * (self._owners[:, None] != self._all_owners)
             mixture[:, :, self._drawn] += self._slots[:, :, None] == self._slots[:, None]
             gradient[self._slots] = mixture @ by_term
             return
         count, owners = self._choices.shape
         shares = np.zeros((count, owners + 2, by_term.shape[2]))
         terms = by_term * self._terms(weights, 1.0)
-        np.add.at(shares, (slice(None), self._template.owners + 1), terms)
+        np.add.at(shares, (slice(None), self._all_owners + 1), terms)
         before = np.cumsum(shares, axis=1)[:, :-2]
         after = np.cumsum(shares[:, ::-1], axis=1)[:, ::-1][:, 2:]
         gradient[self._slots] = (before + after)[:, self._owners]
@@ -73,26 +79,34 @@ class WeightedLeaves:
         self, picks: NDArray[np.int32], cells: Indices, log_weights: Floats, choose: Chooser
     ) -> None:
         """For each selected cell, pick one of its terms and so an outcome."""
-        template = self._template
-        first = np.searchsorted(template.cells, cells)
-        longest = int(np.diff(self._starts, append=len(template.cells)).max())
-        options = np.minimum(first[..., None] + np.arange(longest), len(template.cells))
+        first = np.searchsorted(self._cells, cells)
+        longest = int(np.diff(self._starts, append=len(self._cells)).max())
+        options = np.minimum(first[..., None] + np.arange(longest), len(self._cells))
         each = np.arange(len(cells))[:, None, None]
         logs = np.pad(self._terms(log_weights, 0.0)[..., 0], ((0, 0), (0, 1)))[each, options]
-        logs[np.append(template.cells, -1)[options] != cells[..., None]] = -np.inf
+        logs[np.append(self._cells, -1)[options] != cells[..., None]] = -np.inf
         terms = first + choose(logs)
-        factor, draw = np.nonzero(template.owners[terms] >= 0)
+        factor, draw = np.nonzero(self._all_owners[terms] >= 0)
         terms = terms[factor, draw]
-        choices = self._choices[factor, template.owners[terms]]
+        choices = self._choices[factor, self._all_owners[terms]]
         slots = self._slots[factor, np.searchsorted(self._drawn, terms)]
         picks[choices, draw] = slots - self._first_slots[choices]
 
 
 def weighted_leaves(plan: Plan, program: GroundProgram) -> list[WeightedLeaves]:
+    factors = plan.network.factors
     slots = np.array(program.slots)
     possible = np.flatnonzero(program.weights)
-    firsts = np.searchsorted(possible, slots)
-    return [WeightedLeaves(leaves, possible, firsts, slots) for leaves in plan.leaves]
+    return [
+        WeightedLeaves(
+            template, np.array([factors[node].choices for node in nodes], np.intp), possible, slots
+        )
+        for template, nodes in plan.leaves
+    ]
+
+
+def column(weights: Sequence[float]) -> Floats:
+    return np.array(weights, np.float64)[:, None]
 
 
 class _Tests(NamedTuple):
@@ -108,21 +122,19 @@ class _Tests(NamedTuple):
 class Ports:
     """The places of some atoms among the leaves."""
 
-    def __init__(self, plan: Plan, atoms: Iterable[Atom]) -> None:
-        network = plan.network
+    def __init__(self, wiring: Wiring, atoms: Iterable[Atom]) -> None:
         found = defaultdict(list)
         self.count = 0
         for atom in atoms:
-            variable, mask = network.tests[atom]
-            stack, row = plan.places[network.ports[variable]]
-            found[stack].append((self.count, row, mask))
+            port, values = wiring.plan.network.port_values(atom, True)
+            found[wiring.stack_of[port]].append((self.count, wiring.row_of[port], values))
             self.count += 1
         self.stacks: dict[int, _Tests] = {}
         for stack, tests in found.items():
-            places, rows, masks = zip(*tests, strict=True)
-            holds = np.zeros((len(tests), plan.leaves[stack].template.shape[0]), bool)
-            for test, mask in zip(holds, masks, strict=True):
-                test[values_in(mask)] = True
+            places, rows, true_at = zip(*tests, strict=True)
+            holds = np.zeros((len(tests), wiring.plan.leaves[stack].cells), bool)
+            which = np.repeat(np.arange(len(tests)), list(map(len, true_at)))
+            holds[which, list(chain.from_iterable(true_at))] = True
             self.stacks[stack] = _Tests(np.array(places), np.array(rows), holds)
 
     def observe(self, tables: list[Floats], seen: NDArray[np.int8], zero: float) -> None:

@@ -7,20 +7,13 @@ are the gaps between those. Cells are numbered by inserting one atom at a time.
 """
 
 from functools import cache
-from math import comb
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hybrid.engines.protocol import Floats
-
-
-@cache
-def order_count(atoms: int) -> int:
-    """The cells of a table over so many atoms: 1, 3, 11, 51, 299, 2163, 18731, ..."""
-    # Some atoms share the lowest inner level, unless all are at 0 or ∞.
-    return int(2**atoms) + sum(comb(atoms, tied) * order_count(tied) for tied in range(atoms))
+from hybrid.engines.tree.network import order_count
 
 
 class Orders(NamedTuple):

@@ -8,6 +8,14 @@ class NeedsDiagram(Exception):
     """Signed tables cannot give this answer, but the BDD engine can. It says why."""
 
 
+class Underflow(Exception):
+    """A table spans more orders of magnitude than floats can multiply."""
+
+
+SMALLEST_CELL = 1e-140
+"""Products of two such cells are still far from the end of the floats' range."""
+
+
 def require_memory(needed: float) -> None:
     limit = memory_limit()
     if needed > limit:

@@ -1,13 +1,12 @@
-"""A planned junction tree, behind the engines' protocol."""
+"""A planned junction tree behind the engines' protocol, and the choice of a way to evaluate it."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
-import numpy as np
-from numpy.typing import NDArray
-
-from hybrid.engines.prior import best_picks, sample_prior
 from hybrid.engines.protocol import (
     BatchResult,
     Evidence,
@@ -17,37 +16,23 @@ from hybrid.engines.protocol import (
     Problem,
     World,
 )
-from hybrid.engines.tree.arithmetic import (
-    Arithmetic,
-    Logs,
-    Residues,
-    Scaled,
-    Shaken,
-    Signed,
-    Underflow,
-)
-from hybrid.engines.tree.leaves import Ports, weighted_leaves
-from hybrid.engines.tree.levels import LevelMaps
-from hybrid.engines.tree.limits import NeedsDiagram, require_memory
-from hybrid.engines.tree.network import Indices
-from hybrid.engines.tree.passes import Chooser, Pass
-from hybrid.engines.tree.plan import Plan, Route
-from hybrid.ground.program import Atom
+from hybrid.engines.tree.limits import Underflow
+from hybrid.engines.tree.plan import Plan
+from hybrid.engines.tree.scalar import scalar_marginals
+from hybrid.job import memory_limit
 
-_BATCH_BYTES = 1 << 26
-_TOLERANCE = 1e-8
-"""How far shaking may move a result. Rounding moves it hundreds of times less."""
+if TYPE_CHECKING:  # a small tree that is asked once never loads numpy
+    import numpy as np
+    from numpy.typing import NDArray
 
-type _Seen = NDArray[np.int8]
-type _Reader = Callable[[Iterable[tuple[int, Floats, Floats]], Floats, int], Floats]
-"""Makes a result from each leaf stack's derivatives and shares, the weights and the case count."""
+    from hybrid.engines.tree.flat import FlatTree
+    from hybrid.engines.tree.stacked import StackedTree
 
-
-class _Zeros(NamedTuple):
-    """Where a result is exactly 0."""
-
-    evidence: NDArray[np.bool_]
-    values: NDArray[np.bool_]
+_SCALAR_WORK = 100_000
+"""Plain Python multiplies so many cells in half the time that numpy takes to load."""
+_WORK_PER_TABLE = 20
+_FLAT_CELLS = 1 << 22
+_FLAT_BYTES_PER_CELL = 64
 
 
 class JunctionTree:
@@ -55,189 +40,52 @@ class JunctionTree:
 
     def __init__(self, problem: Problem, plan: Plan) -> None:
         self._problem = problem
-        self._plan = plan
-        self._signed = plan.network.signed
-        self._leaves = weighted_leaves(plan, problem.program)
-        self._maps = LevelMaps()
-        self._zeros: dict[Hashable, _Zeros] = {}
-        self._queries = Ports(plan, problem.queries)
-        self._rows = {atom: row for row, atom in enumerate(dict.fromkeys(problem.observed))}
-        self._observed = Ports(plan, self._rows)
-        self._to_queries = plan.route(self._queries.stacks)
+        self.plan = plan
+        self._was_asked = False
 
     def __str__(self) -> str:
-        return f"{len(self._plan.network.factors)} factors, {self._plan.work} cells"
-
-    @cached_property
-    def _to_choices(self) -> Route:
-        leaves = enumerate(self._plan.leaves)
-        return self._plan.route([stack for stack, each in leaves if each.choices.size])
-
-    @cached_property
-    def _to_all(self) -> Route:
-        return self._plan.route(range(len(self._leaves)))
+        return f"{len(self.plan.network.factors)} factors, {self.plan.work} cells"
 
     def marginals(self, weights: Sequence[float], evidence: Evidence) -> Marginals:
-        log_evidence, values = self._answer(
-            _column(weights), self._seen(evidence, 1), self._to_queries, self._read_marginals
-        )
-        return Marginals(float(log_evidence[0]), values[:, 0].clip(max=1).tolist())
+        is_first, self._was_asked = not self._was_asked, True
+        if self._is_plain_and_small:
+            plan = self.plan
+            with suppress(Underflow):
+                if is_first and plan.work + _WORK_PER_TABLE * plan.node_count <= _SCALAR_WORK:
+                    return scalar_marginals(self._problem, plan, weights, evidence)
+                return self._flat.marginals(weights, evidence)
+        return self._stacked.marginals(weights, evidence)
 
     def batch_marginals(self, weights: Floats, evidence: EvidenceBatch) -> BatchResult:
-        result = self._batch(weights, evidence, self._to_queries, self._read_marginals)
-        return BatchResult(result.log_evidence, result.values.clip(max=1))
+        return self._stacked.batch_marginals(weights, evidence)
 
     def gradient(self, weights: Floats, evidence: EvidenceBatch) -> BatchResult:
-        return self._batch(weights, evidence, self._to_choices, self._read_gradient)
-
-    def _seen(self, evidence: Mapping[Atom, bool] | EvidenceBatch, cases: int) -> _Seen:
-        seen = np.zeros((len(self._rows), cases), np.int8)
-        for atom, value in evidence.items():
-            seen[self._rows[atom]] = value if isinstance(value, np.ndarray) else 2 * value - 1
-        return seen
-
-    def _batch(
-        self, weights: Floats, evidence: EvidenceBatch, route: Route, read: _Reader
-    ) -> BatchResult:
-        (cases,) = np.broadcast_shapes(weights.shape[1:], *{row.shape for row in evidence.values()})
-        seen = self._seen(evidence, cases)
-        if not cases:
-            one = self._answer(
-                _column(self._problem.program.weights), self._seen({}, 1), route, read
-            )
-            return BatchResult(one.log_evidence[:0], one.values[:, :0])
-        results = [
-            self._answer(
-                weights[:, some] if weights.shape[1] > 1 else weights, seen[:, some], route, read
-            )
-            for some in _slices(cases, route.memory)
-        ]
-        return BatchResult(*map(np.hstack, zip(*results, strict=True)))
-
-    def _answer(self, weights: Floats, seen: _Seen, route: Route, read: _Reader) -> BatchResult:
-        def run(numbers: Arithmetic) -> BatchResult:
-            tables = self._tables(weights, seen, numbers)
-            up = Pass(self._plan, route, tables, numbers, self._maps)
-            leaves = (
-                (stack, *numbers.shares(down, tables[stack])) for stack, down in up.adjoints()
-            )
-            log_evidence = up.log_total + np.zeros(seen.shape[1])
-            values = read(leaves, numbers.plain(weights), seen.shape[1])
-            values[:, log_evidence == -np.inf] = 0
-            return BatchResult(log_evidence, values)
-
-        def zeros() -> _Zeros:
-            """They depend only on which weights are 0, and learning asks for them in each step."""
-            key = id(route), seen.shape, seen.tobytes(), weights.shape, (weights == 0).tobytes()
-            if key not in self._zeros:
-                log_evidence, values = run(Residues())
-                if (
-                    len(self._zeros) * (values.size + weights.size + seen.size + 1000)
-                    > _BATCH_BYTES
-                ):
-                    self._zeros = {}
-                self._zeros[key] = _Zeros(log_evidence == -np.inf, Residues.reduced(values) == 0)
-            return self._zeros[key]
-
-        require_memory(route.memory)
-        with np.errstate(all="ignore"):
-            return _safely(run, zeros) if self._signed else _without_underflow(run)
-
-    def _tables(self, weights: Floats, seen: _Seen, numbers: Arithmetic) -> list[Floats]:
-        weights = numbers.of(weights)
-        tables = [leaves.tables(weights, numbers) for leaves in self._leaves]
-        self._observed.observe(tables, seen, numbers.zero)
-        return tables
-
-    def _read_marginals(
-        self, leaves: Iterable[tuple[int, Floats, Floats]], weights: Floats, cases: int
-    ) -> Floats:
-        return self._queries.read({stack: shares for stack, _, shares in leaves}, cases)
-
-    def _read_gradient(
-        self, leaves: Iterable[tuple[int, Floats, Floats]], weights: Floats, cases: int
-    ) -> Floats:
-        gradient = np.ones((len(weights), cases))
-        for stack, derivatives, _ in leaves:
-            self._leaves[stack].fill_gradient(gradient, derivatives, weights)
-        return gradient
+        return self._stacked.gradient(weights, evidence)
 
     def sample(
-        self, weights: Sequence[float], evidence: Evidence, count: int, rng: "np.random.Generator"
+        self, weights: Sequence[float], evidence: Evidence, count: int, rng: np.random.Generator
     ) -> NDArray[np.int32]:
-        def draw(logs: Floats) -> Indices:
-            return np.asarray(np.argmax(logs + rng.gumbel(size=logs.shape), axis=-1))
-
-        column, slots = _column(weights), self._problem.program.slots
-        with np.errstate(all="ignore"):
-            up = _without_underflow(lambda numbers: self._up(column, evidence, numbers))
-            picks = sample_prior(slots, weights, count, rng)  # for choices that no row consults
-            for some in _slices(count, self._plan.bytes_per_draw):
-                self._descend(up, picks[:, some], np.log(column), draw)
-        return picks
+        return self._stacked.sample(weights, evidence, count, rng)
 
     def best_world(self, weights: Sequence[float], evidence: Evidence) -> World:
-        column, slots = _column(weights), self._problem.program.slots
-        picks = np.array(best_picks(slots, weights), np.int32)[:, None]
-        best = column[np.array(slots[:-1], np.intp) + picks[:, 0]]
-        if not best.all():
-            return World(-np.inf, picks[:, 0].tolist())
-        # Now a choice that a row does not consult is worth 1 at its best, as the tables assume.
-        column = column / np.repeat(best, np.diff(slots), axis=0)
-        with np.errstate(all="ignore"):
-            up = self._up(column, evidence, Logs(np.maximum))
-            if up.log_total[0] > -np.inf:
-                self._descend(up, picks, np.log(column), lambda logs: logs.argmax(axis=-1))
-        return World(float(up.log_total[0] + np.log(best).sum()), picks[:, 0].tolist())
+        return self._stacked.best_world(weights, evidence)
 
-    def _up(self, weights: Floats, evidence: Evidence, numbers: Arithmetic) -> Pass:
-        if self._signed:
-            raise NeedsDiagram("signed tables do not single out worlds")
-        require_memory(self._to_all.memory)
-        tables = self._tables(weights, self._seen(evidence, 1), numbers)
-        return Pass(self._plan, self._to_all, tables, numbers, self._maps)
+    @cached_property
+    def _is_plain_and_small(self) -> bool:
+        """Whether the tables have no levels, and all fit in memory at once, with index arrays."""
+        plan = self.plan
+        if plan.network.signed or plan.cells > _FLAT_CELLS:
+            return False
+        return _FLAT_BYTES_PER_CELL * (plan.cells + min(plan.work, _FLAT_CELLS)) <= memory_limit()
 
-    def _descend(
-        self, up: Pass, picks: NDArray[np.int32], log_weights: Floats, choose: Chooser
-    ) -> None:
-        for stack, cells in up.descend(picks.shape[1], choose).items():
-            if self._plan.leaves[stack].choices.size:
-                self._leaves[stack].fill_picks(picks, cells, log_weights, choose)
+    @cached_property
+    def _flat(self) -> FlatTree:
+        from hybrid.engines.tree.flat import FlatTree
 
+        return FlatTree(self._problem, self.plan)
 
-def _column(weights: Sequence[float]) -> Floats:
-    return np.array(weights, np.float64)[:, None]
+    @cached_property
+    def _stacked(self) -> StackedTree:
+        from hybrid.engines.tree.stacked import StackedTree
 
-
-def _slices(count: int, bytes_each: int) -> Iterator[slice]:
-    size = max(16 if bytes_each < _BATCH_BYTES else 1, _BATCH_BYTES // max(bytes_each, 1))
-    return (slice(start, start + size) for start in range(0, count, size))
-
-
-def _without_underflow[T](run: Callable[[Arithmetic], T]) -> T:
-    try:
-        return run(Scaled())
-    except Underflow:
-        pass  # the second run starts once the first one's tables are freed
-    return run(Logs())
-
-
-def _safely(run: Callable[[Arithmetic], BatchResult], zeros: Callable[[], _Zeros]) -> BatchResult:
-    """A result from signed tables, if a second run shows that rounding cannot have reached it."""
-    try:
-        result, shaken = run(Signed()), run(Shaken())
-    except Underflow:
-        raise NeedsDiagram("signed tables would underflow") from None
-    log_evidence, values = result
-    firm_total = np.isclose(shaken.log_evidence, log_evidence, rtol=0, atol=_TOLERANCE)
-    firm = np.isclose(shaken.values, values, rtol=_TOLERANCE, atol=0)
-    if firm_total.all() and firm.all():
-        return result
-    # What cancels may be a true zero, and exact arithmetic can tell.
-    impossible, zero = zeros()
-    if not ((firm_total | impossible).all() and (firm | zero).all()):
-        raise NeedsDiagram("signed sums cancel too far for the printed digits")
-    impossible = impossible & ~firm_total
-    log_evidence[impossible] = -np.inf
-    values[impossible | ~firm] = 0
-    return result
+        return StackedTree(self._problem, self.plan)

@@ -1,16 +1,19 @@
 """A product of factors: what the junction tree makes of a ground program."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from math import prod
-from typing import NamedTuple
+from functools import cache, cached_property
+from itertools import compress, count
+from math import comb, prod
+from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
+from hybrid.ground.program import Atom, GroundProgram
 
-from hybrid.engines.tree.levels import order_count
-from hybrid.ground.program import Atom
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 type Indices = NDArray[np.intp]
 
@@ -35,18 +38,30 @@ class Template:
 
     shape: tuple[int, int]
     """The cells of the ordinary variables, and those of the level axis."""
-    cells: Indices
-    owners: Indices
+    cells: Sequence[int]
+    owners: Sequence[int]
     """The place of the term's choice among the factor's, or -1 for the number 1."""
-    ranks: Indices
+    ranks: Sequence[int]
     """The place of the term's outcome among those of its choice that are possible."""
 
     @classmethod
-    def constant(cls, allowed: NDArray[np.bool_]) -> "Template":
-        """A table of zeros and ones, by ordinary cell and level cell."""
-        cells = np.flatnonzero(allowed)
-        rows, columns = allowed.shape
-        return cls((rows, columns), cells, np.full_like(cells, -1), np.zeros_like(cells))
+    def constant(cls, allowed: Sequence[int], level_cells: int = 1) -> Template:
+        """A table of zeros and ones."""
+        cells = list(compress(count(), allowed))
+        shape = len(allowed) // level_cells, level_cells
+        return cls(shape, cells, [-1] * len(cells), [0] * len(cells))
+
+    @property
+    def cell_count(self) -> int:
+        return self.shape[0] * self.shape[1]
+
+    @cached_property
+    def arrays(self) -> tuple[Indices, Indices, Indices]:
+        """The cells, owners and ranks."""
+        import numpy as np
+
+        cells, owners, ranks = np.array([self.cells, self.owners, self.ranks], np.intp)
+        return cells, owners, ranks
 
 
 class Factor(NamedTuple):
@@ -55,6 +70,18 @@ class Factor(NamedTuple):
     template: Template
     choices: tuple[int, ...] = ()
     """The choices that are summed into this table. No other factor depends on them."""
+
+    def table(self, program: GroundProgram, weights: Sequence[float]) -> list[float]:
+        slots, template = program.slots, self.template
+        possible = [
+            list(compress(weights[slots[choice] : slots[choice + 1]], program.choices[choice]))
+            for choice in self.choices
+        ]
+        possible.append([1.0])
+        table = [0.0] * template.cell_count
+        for cell, owner, rank in zip(template.cells, template.owners, template.ranks, strict=True):
+            table[cell] += possible[owner][rank]
+        return table
 
 
 @dataclass(frozen=True)
@@ -79,6 +106,13 @@ class Network:
         tables = [factor for factor in self.factors if len(factor.scope) > 1]
         return not self.signed and 2 * sum(bool(table.choices) for table in tables) > len(tables)
 
+    def port_values(self, atom: Atom, truth: bool) -> tuple[int, list[int]]:
+        """The port of an atom's variable, and the values at which the atom has this truth."""
+        variable, mask = self.tests[atom]
+        if not truth:
+            mask ^= (1 << self.sizes[variable]) - 1
+        return self.ports[variable], values_in(mask)
+
     def cells(self, scope: Iterable[Variable]) -> int:
         """The size of a table over these variables."""
         sizes = [self.sizes[variable] for variable in scope]
@@ -87,7 +121,14 @@ class Network:
         return prod(filter(None, sizes)) * order_count(min(sizes.count(LEVEL), 30))
 
 
+@cache
+def order_count(atoms: int) -> int:
+    """The cells of a table over the levels of so many atoms: 1, 3, 11, 51, 299, 2163, ..."""
+    # Some atoms share the lowest inner level, unless all are at 0 or ∞.
+    return int(2**atoms) + sum(comb(atoms, tied) * order_count(tied) for tied in range(atoms))
+
+
 def values_in(mask: int) -> list[int]:
     if not mask & (mask - 1):
         return [mask.bit_length() - 1] if mask else []
-    return [value for value in range(mask.bit_length()) if mask >> value & 1]
+    return [value for value, bit in enumerate(bin(mask)[:1:-1]) if bit == "1"]

@@ -13,6 +13,8 @@ from math import inf
 from hybrid.engines.tree.network import LEVEL, Network, Variable
 from hybrid.job import checkpoint
 
+type Node = int
+
 _SECONDS_PER_PRODUCT = 1.5e-10
 _SECONDS_PER_CELL = 1.2e-8
 _SECONDS_PER_LEVEL_CELL = 1e-7

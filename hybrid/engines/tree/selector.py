@@ -9,8 +9,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
+from hybrid.engines.tree.family import Rule
 from hybrid.engines.tree.network import Variable
-from hybrid.engines.tree.tables import Rule
 from hybrid.job import checkpoint
 
 FEW_PARENTS = 12
