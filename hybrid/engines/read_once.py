@@ -6,6 +6,7 @@ All operands in such a formula are independent, so its probability takes one pas
 import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import chain
 from operator import neg
 
 from hybrid.engines.protocol import Compiled, Floats, Problem
@@ -30,7 +31,7 @@ class ReadOnce:
         if formulas and problem.observed:
             formulas = _apart_from(problem.observed, program, formulas)
         self.queries = list(formulas)
-        self._literals = list(dict.fromkeys(x for each in formulas.values() for x in each[::-1]))
+        self._literals = list(dict.fromkeys(chain.from_iterable(map(reversed, formulas.values()))))
 
     def probabilities(self, weights: Sequence[float]) -> list[float]:
         """Of `queries`. A negation is pushed down to the outcomes, so that tiny values are kept."""

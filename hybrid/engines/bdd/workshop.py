@@ -9,7 +9,7 @@ from hybrid import job
 from hybrid.engines.bdd.builder import Builder
 from hybrid.engines.bdd.diagram import Diagram, Layout
 from hybrid.engines.bdd.manager import BYTES_PER_NODE, Manager, OutOfNodes, Stalled
-from hybrid.engines.bdd.order import Planner
+from hybrid.engines.bdd.order import Order, Planner
 from hybrid.engines.protocol import EngineName, Problem
 from hybrid.errors import LimitError
 from hybrid.ground.program import Atom, GroundProgram, Literal
@@ -19,6 +19,7 @@ FEASIBLE = 22
 WIDE = 32
 WIDE_CYCLE = 14
 """Beyond these widths only determinism can keep a diagram within any machine's memory."""
+TRIAL_CACHE = 1 << 21
 LARGEST_CACHE = 1 << 25
 
 type Arrangement = Callable[[list[int], list[list[Atom]]], Layout]
@@ -142,12 +143,13 @@ def _too_hard_for_budget() -> LimitError:
 
 
 def _attempts(problem: Problem, planner: Planner, allowance: Allowance) -> Iterator[_Attempt]:
-    size = problem.program.size
+    """First the one-pass order, with a modest budget. Only if that fails are others sought."""
+    size, most = problem.program.size, allowance.nodes
     modest = 50_000 + 20 * size
-    most, if_wide, wary, outgrown = allowance
     budget = min(modest, most or modest)
-    if budget == most or budget > 3 * outgrown:
-        yield _Attempt(planner.quick(), budget, min(512 * size, 1 << 18), wary=True)
+    quick = planner.quick()
+    if budget == most or budget > 3 * allowance.outgrown:
+        yield _Attempt(quick, budget, min(512 * size, 1 << 18), wary=True)
     if budget == most:
         return
     with job.stage("order") as sizes:
@@ -155,17 +157,33 @@ def _attempts(problem: Problem, planner: Planner, allowance: Allowance) -> Itera
         best = orders[0]
         sizes.append(f"width {best.width}")
     if best.width > (WIDE_CYCLE if best.is_cyclic else WIDE):
-        most = min(most or 2 * modest, 2 * modest) if wary else most or if_wide
+        most = min(most or 2 * modest, 2 * modest) if allowance.wary else most or allowance.if_wide
     elif most and best.is_cyclic and most < 4**best.width // 8 * (1 + len(problem.observed)):
         return  # eliminating a cycle makes about four times the nodes for each atom of width
-    if best.log_size > FEASIBLE and len(orders) > 1 and not wary:
+    if allowance.wary:
+        yield _Attempt(best.choices, most, min(TRIAL_CACHE, 8 * (most or TRIAL_CACHE)), wary=True)
+    else:
+        yield from _attempts_in_earnest(orders, quick, modest, most)
+
+
+def _attempts_in_earnest(
+    orders: list[Order], quick: list[int], modest: int, most: int | None
+) -> Iterator[_Attempt]:
+    """The last has the best order and all the nodes. Its cache may take longer than the diagram."""
+    best = orders[0]
+    bits = max(20, min(round(best.log_size) + 7, 2 * best.width + 8))
+    cache = min(LARGEST_CACHE, 1 << bits, 8 * (most or LARGEST_CACHE))
+    if best.log_size > FEASIBLE and len(orders) > 1:
         # Widths overlook determinism, so an order that looks hopeless may still be good.
         budget = 400_000 + 5 * modest
-        if not most or most > len(orders) * budget:
-            yield from (_Attempt(order.choices, budget, 1 << 21) for order in orders)
-    bits = 21 if wary else max(20, min(round(best.log_size) + 7, 2 * best.width + 8))
-    cache = min(LARGEST_CACHE, 1 << bits)
-    yield _Attempt(best.choices, most, min(cache, 8 * most) if most else cache, wary)
+        if most and most <= budget:
+            cache = min(cache, TRIAL_CACHE)
+        else:
+            affordable = orders if not most or most > len(orders) * budget else [best]
+            yield from (_Attempt(order.choices, budget, TRIAL_CACHE) for order in affordable)
+    elif not best.is_cyclic and best.choices != quick and 8 * modest < TRIAL_CACHE < cache:
+        yield _Attempt(best.choices, 2 * modest, TRIAL_CACHE // 2, wary=True)
+    yield _Attempt(best.choices, most, cache)
 
 
 def build_diagram(
