@@ -1,10 +1,13 @@
 """Bayesian networks as models."""
 
+import re
 import sys
+from itertools import product
 
 import pytest
 
 from hybrid import HybridError, InstallationError, Program
+from hybrid.formats.networks import network_model
 
 HUGIN = """net { HR_Desc = "a \\"small\\" net"; }
 % The sky first.
@@ -189,3 +192,16 @@ def test_only_the_conversion_needs_pyagrum(model_file, monkeypatch):
     network = Program.from_file(model_file(HUGIN, "a.net")).bayesian_network()
     with pytest.raises(InstallationError, match="pip install pyagrum"):
         network.to_pyagrum()
+
+
+@pytest.mark.parametrize(("text", "name"), [(HUGIN, "a.net"), (BIF, "a.bif"), (XDSL, "a.xdsl")])
+def test_a_damaged_file_is_read_or_refused(text, name):
+    tokens = re.findall(r"\w+|\W", text)
+    refused = 0
+    for at, replacement in product(range(len(tokens)), ["", "1e999", '"', ";"]):
+        try:
+            network_model("".join([*tokens[:at], replacement, *tokens[at + 1 :]]), name)
+        except HybridError as error:
+            assert error.position or "no variables" in error.message
+            refused += 1
+    assert len(tokens) < refused < 4 * len(tokens)

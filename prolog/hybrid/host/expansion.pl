@@ -47,6 +47,7 @@ clause_head(Clause, Head) :-
 
 uncertain_head(~(_, _)).
 uncertain_head(\+ _).
+uncertain_head(Number:_) :- number(Number).     % a colon too few, which is refused with a hint
 uncertain_head(Head) :- probabilistic_head(Head).
 uncertain_head(Head) :- cplint_head(Head).
 
