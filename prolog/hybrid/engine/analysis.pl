@@ -51,7 +51,7 @@ meaning(Qualifier:Goal, Module, Meaning) :-
 meaning(Goal, Module, Meaning) :-
     (   meant(Goal, Module, General)
     ->  true
-    ;   must_be(callable, Goal),
+    ;   ( callable(Goal) -> true ; must_be(callable, Goal) ),
         functor(Goal, Name, Arity),
         functor(Head, Name, Arity),
         general_meaning(Head, Module, General),
@@ -170,6 +170,8 @@ predicate_traits(Home, Head, Traits, Component) :-
     functor(General, Name, Arity),
     (   analysed(General, Home, Traits, Component)
     ->  true
+    ;   is_model(Home), is_plainly_uncertain(Home, General)
+    ->  Traits-Component = [uncertain]-none
     ;   setup_call_cleanup(trie_new(Open),
                            visit(Home:General, Open, _, _, [], _),
                            trie_destroy(Open)),
@@ -216,31 +218,38 @@ close_component([Home:Head|Stack0], Root, Traits, Component, Stack) :-
     ).
 
 own_traits(Home:Head, [uncertain], []) :-
+    is_plainly_uncertain(Home, Head),
+    !.
+own_traits(Home:Head, Traits, Callees) :-
+    catch(findall(Finding, own_finding(Home, Head, Finding), Findings),
+          hybrid_analysis(uncertain),
+          Findings = [trait(uncertain)]),
+    sort(Findings, Distinct),
+    split_findings(Distinct, Traits, Callees).
+
+is_plainly_uncertain(Home, Head) :-
     (   is_probabilistic(Home, Head)
     ;   is_inhibited(Home, Head)
     ;   is_model(Home), setting(Home, tabled(Head))
-    ;   is_model(Home), starts_by_chance(Home, Head)
     ),
     !.
-own_traits(Home:Head, Traits, Callees) :-
-    findall(Finding,
-            ( rule_body(Home, Head, Body),
-              leaf(Body, Home, Goal-Meaning, _),
-              finding(Meaning, Goal, Home, Finding) ),
-            Findings),
-    findall(Trait, member(trait(Trait), Findings), Listed),
-    sort(Listed, Traits),
-    findall(Callee, member(calls(Callee), Findings), Called),
-    sort(Called, Distinct),
-    findall(Module:General,
-            ( member(Module:Name/Arity, Distinct), functor(General, Name, Arity) ),
-            Callees).
 
-% A look at the first rule often spares the analysis of many.
-starts_by_chance(Model, Head) :-
-    once(rule_body(Model, Head, Body)),
-    leaf(Body, Model, Goal-defined(Model, _), _),
-    is_probabilistic(Model, Goal).
+% The other traits of an uncertain predicate do not matter, so the search ends early.
+own_finding(Home, Head, Finding) :-
+    rule_body(Home, Head, Body),
+    leaf(Body, Home, Goal-Meaning, _),
+    (   Meaning = defined(Model, model), is_probabilistic(Model, Goal)
+    ->  throw(hybrid_analysis(uncertain))
+    ;   finding(Meaning, Goal, Home, Finding)
+    ).
+
+split_findings([], [], []).
+split_findings([trait(Trait)|Findings], [Trait|Traits], Callees) :-
+    !,
+    split_findings(Findings, Traits, Callees).
+split_findings([calls(Module:Name/Arity)|Findings], Traits, [Module:General|Callees]) :-
+    functor(General, Name, Arity),
+    split_findings(Findings, Traits, Callees).
 
 finding(open, _, _, trait(open)).
 finding(choice, _, _, trait(uncertain)).

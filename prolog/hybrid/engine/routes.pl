@@ -108,7 +108,9 @@ interpreted_route(Goal, Home, interpreted(Home, clauses(Call, At, Body, Shape)))
 feature(Goal, Home, inhibited) :-
     is_inhibited(Home, Goal).
 feature(Goal, Home, planned) :-
-    once(( rule_body(Home, Goal, Body), needs_plan(Body) )).
+    rule_body(Home, Goal, Body),
+    needs_plan(Body),
+    !.
 
 %!  is_interpreted(@Goal, +Module) is semidet.
 %   An earlier call has found that Goal's predicate is.

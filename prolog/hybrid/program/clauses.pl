@@ -189,7 +189,7 @@ rule_body(Home, Head, Body) :-
 %   Head's predicate has a probabilistic clause.
 is_probabilistic(Home, Head) :-
     (   is_model(Home)
-    ->  stored_has(Home, Head, Kind), Kind \== rules
+    ->  \+ \+ ( stored_has(Home, Head, Kind), Kind \== rules )
     ;   \+ \+ asserted(Home, Head, _)
     ;   rule_body(Home, Head, Body), ends_in_choice(Body)
     ),
@@ -198,10 +198,12 @@ is_probabilistic(Home, Head) :-
 %!  is_inhibited(+Home, +Head) is semidet.
 %   Head's predicate has clauses with a negated head.
 is_inhibited(Home, Head) :-
-    inhibitor(Head, Inhibitor),
     (   is_model(Home)
-    ->  \+ \+ stored(Home, Inhibitor, _, _, _)
-    ;   functor(Inhibitor, Name, Arity),
+    ->  once(setting(Home, has_inhibitors)),
+        inhibitor(Head, Inhibitor),
+        \+ \+ stored(Home, Inhibitor, _, _, _)
+    ;   inhibitor(Head, Inhibitor),
+        functor(Inhibitor, Name, Arity),
         current_predicate(Home:Name/Arity)
     ).
 

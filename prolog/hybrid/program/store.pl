@@ -93,6 +93,7 @@ add_core(clause(Head, Body), End, Model, At) :-
 %   its predicate and kind are stored by its pattern.
 expect_further_facts(Cores, Model) :-
     (   Cores = [clause(Head, Body)],
+        compound(Head),
         Head \= _:_,
         (   Body == true
         ->  Kind-Like = certain-true
@@ -187,6 +188,7 @@ declare(Model, Head) :-
     Stored =.. [Key|Columns],
     Width is Arity+2,
     dynamic(Model:Key/Width),
+    ( sub_atom(Key, 0, _, _, \+) -> add_setting(Model, has_inhibitors) ; true ),
     assertz(Model:predicate(General, At, Body, Stored)).
 
 %!  stored(+Model, ?Head, ?At, ?Body, -Stored) is nondet.
