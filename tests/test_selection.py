@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from hybrid import job
+from hybrid.engines import dispatch
 from hybrid.engines.bdd.builder import Builder
 from hybrid.engines.bdd.manager import Stalled
 from hybrid.engines.bdd.watchdog import watched
@@ -146,5 +147,19 @@ def test_a_probe_that_the_evidence_overflows_is_not_made_again(monkeypatch):
     builds, define = [], Builder.define
     monkeypatch.setattr(Builder, "define", lambda *given: builds.append(define(*given)))
     problem = structures.diagnosis(random.Random(0), diseases=14, findings=24)
-    assert ask(problem, dict.fromkeys(problem.observed, True))[1].startswith("engine: tree")
+    compile_problem(problem).best_world(
+        problem.program.weights, dict.fromkeys(problem.observed, True)
+    )
     assert len(builds) == 1
+
+
+def test_one_tree_serves_the_first_evidence_and_one_all_other(monkeypatch):
+    built_in, search = [], dispatch._new_search
+    monkeypatch.setattr(dispatch, "_new_search", lambda p, k: built_in.append(k) or search(p, k))
+    problem = structures.diagnosis(random.Random(0), diseases=8, findings=10)
+    compiled, weights = compile_problem(problem), problem.program.weights
+    cases = [{finding: finding % n == 0 for finding in problem.observed} for n in (2, 2, 3, 5, 2)]
+    for evidence in cases:
+        expected = compile_problem(problem, "bdd").marginals(weights, evidence)
+        assert compiled.marginals(weights, evidence).probabilities == close(expected.probabilities)
+    assert list(map(len, built_in)) == [10, 0]

@@ -9,9 +9,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from hybrid import job
-from hybrid.engines.bdd.compiled import CompiledBdd
-from hybrid.engines.bdd.order import estimate
-from hybrid.engines.bdd.workshop import Allowance
 from hybrid.engines.protocol import (
     BatchResult,
     Compiled,
@@ -24,16 +21,20 @@ from hybrid.engines.protocol import (
 )
 from hybrid.engines.tree.limits import NeedsDiagram
 from hybrid.errors import LimitError
+from hybrid.ground.graph import derived_components, is_cyclic
 
-if TYPE_CHECKING:  # what the probe answers never loads numpy or goatd
+if TYPE_CHECKING:  # each engine is loaded only if it is tried
     import numpy as np
     from numpy.typing import NDArray
 
     from hybrid.engines.tree.search import TreeSearch
 
 SMALL = 6000
-"""Atoms and literals in a part whose diagram may be done before a tree's libraries are loaded."""
+"""Atoms and literals in a part that may be answered in less time than numpy takes to load."""
 PROBE_NODES = 30_000
+TINY_SECONDS = 3e-4
+TINY_EVIDENCE = 200
+"""Within both, a tree without cycles gives its first marginals without numpy."""
 NARROW_BITS = 12
 NARROW_CYCLIC_BITS = 10
 CHEAP_SECONDS = 0.15
@@ -56,20 +57,29 @@ class Dispatcher:
         self._size = problem.program.size
         self._cheap = max(CHEAP_SECONDS, SECONDS_PER_LITERAL * self._size)
         self._lock = threading.RLock()
+        self._general: TreeSearch | None = None
         self._special: tuple[Evidence, TreeSearch] | None = None
-        self._trial: CompiledBdd | None = None
+        self._trial: Compiled | None = None
         self._nodes_outgrown = 0
-        self._has_probed = False
+        self._is_unasked = True
         self._reported: set[str] = set()
         self._is_small = self._size <= SMALL and not prefer_tree
-        if not self._is_small:
-            self._general  # noqa: B018
+        if not self._is_small and not problem.observed:
+            self._search_for_all()
 
     def marginals(self, weights: Sequence[float], evidence: Evidence) -> Marginals:
+        def question(engine: Compiled) -> Marginals:
+            return engine.marginals(weights, evidence)
+
         try:
-            return self._ask_one(evidence, lambda engine: engine.marginals(weights, evidence))
+            with self._lock:
+                # Joining the evidence multiplies a diagram's nodes, and costs a tree nothing.
+                if evidence and self._is_unasked and self._has_tiny_tree(evidence):
+                    self._is_unasked = False
+                    return self._ask_the_cheaper(evidence, question)
+                return self._ask_one(evidence, question)
         except LimitError:
-            if len(self._problem.queries) < 2 or self._general.network.signed:
+            if len(self._problem.queries) < 2 or self._is_cyclic:
                 raise
             from hybrid.engines.tree.apart import marginals_apart
 
@@ -95,10 +105,11 @@ class Dispatcher:
     def _ask_one[T](self, known: Evidence, question: Callable[[Compiled], T]) -> T:
         """A question that needs no numpy. Most models are asked only one, so probe a diagram."""
         with self._lock:
-            if self._is_small and not self._has_probed:
-                self._has_probed = True
+            if self._is_small and self._is_unasked:
+                self._is_unasked = False
                 answer = self._try(PROBE_NODES, question)
-                self._trial = None  # for many questions, a tree may be the better investment
+                if self._problem.observed:
+                    self._trial = None  # it would grow with each evidence, and a tree would not
                 if answer is not None:
                     return answer
             return self._ask(known, question)
@@ -112,54 +123,76 @@ class Dispatcher:
         self, known: Evidence, question: Callable[[Compiled], T], varied: bool = False
     ) -> T:
         with self._lock:
+            if self._trial and not self._problem.observed:
+                return question(self._trial)
             if not varied and self._is_narrow:
                 return question(self._diagram)
-            search = self._search_for(known)
-            if not self._prefer_tree and self._cheap < search.seconds <= HOPELESS_SECONDS:
-                nodes = min(int(NODES_PER_SECOND * search.seconds), MOST_TRIAL_NODES)
-                if (answer := self._try(nodes, question, search.network.is_noisy)) is not None:
-                    return answer
-            try:
-                return self._ask_tree(search, question)
-            except NeedsDiagram as reason:
-                self._report(f"bdd, as {reason}")
-            except LimitError as error:
-                if self._prefer_tree:
-                    raise
-                self._report(f"bdd, as {error.message}")
-            return question(self._diagram)
+            return self._ask_the_cheaper(known, question)
+
+    def _ask_the_cheaper[T](self, known: Evidence, question: Callable[[Compiled], T]) -> T:
+        """A diagram gets as much work as the tree is predicted to take."""
+        search = self._search_for(known)
+        if search.seconds <= 100 * HOPELESS_SECONDS:
+            search.improve(min(self._cheap, search.seconds / 5))
+        if not self._prefer_tree and self._cheap < search.seconds <= HOPELESS_SECONDS:
+            nodes = min(int(NODES_PER_SECOND * search.seconds), MOST_TRIAL_NODES)
+            if (answer := self._try(nodes, question, search.network.is_noisy)) is not None:
+                return answer
+        try:
+            return self._ask_tree(search, question)
+        except NeedsDiagram as reason:
+            self._report(f"bdd, as {reason}")
+        except LimitError as error:
+            if self._prefer_tree:
+                raise
+            self._report(f"bdd, as {error.message}")
+        return question(self._diagram)
+
+    def _has_tiny_tree(self, known: Evidence) -> bool:
+        if not self._is_small or len(known) > TINY_EVIDENCE or self._is_cyclic:
+            return False
+        return self._search_for(known).seconds <= TINY_SECONDS
+
+    @cached_property
+    def _is_cyclic(self) -> bool:
+        rules, roots = self._problem.program.rules, self._problem.observed + self._problem.queries
+        return any(is_cyclic(rules, component) for component in derived_components(rules, roots))
 
     @cached_property
     def _is_narrow(self) -> bool:
         """Whether the diagrams are small for any evidence."""
         if not self._is_small or self._nodes_outgrown:
             return False
+        from hybrid.engines.bdd.order import estimate
+
         order = estimate(self._problem)
         if order.log_size > (NARROW_CYCLIC_BITS if order.is_cyclic else NARROW_BITS):
             return False
         self._report(f"bdd, as the part is small, and of width {order.width}")
         return True
 
-    @cached_property
-    def _general(self) -> TreeSearch:
-        return self._search({})
-
-    def _search(self, known: Evidence) -> TreeSearch:
-        from hybrid.engines.tree.search import TreeSearch
-
-        return TreeSearch(self._problem, known)
-
     def _search_for(self, known: Evidence) -> TreeSearch:
-        """The tree for all evidence, or if that is dear, one with this evidence built in."""
-        search = self._general
-        if known and search.seconds > self._cheap:
-            if not self._special or known != self._special[0]:
-                self._special = dict(known), self._search(known)
-            if SPECIAL_GAIN * self._special[1].seconds < search.seconds:
-                search = self._special[1]
-        if search.seconds <= 100 * HOPELESS_SECONDS:
-            search.improve(min(self._cheap, search.seconds / 5))
-        return search
+        """The first evidence is built into its tree, since most models see no other.
+
+        Once other evidence comes, one tree serves it all, unless that tree is dear.
+        """
+        if known and not self._general and (not self._special or known == self._special[0]):
+            return self._search_given(known)
+        general = self._search_for_all()
+        if known and general.seconds > self._cheap:
+            special = self._search_given(known)
+            if SPECIAL_GAIN * special.seconds < general.seconds:
+                return special
+        return general
+
+    def _search_for_all(self) -> TreeSearch:
+        self._general = self._general or _new_search(self._problem, {})
+        return self._general
+
+    def _search_given(self, known: Evidence) -> TreeSearch:
+        if not self._special or known != self._special[0]:
+            self._special = dict(known), _new_search(self._problem, known)
+        return self._special[1]
 
     def _try[T](
         self, nodes: int, question: Callable[[Compiled], T], wary: bool = False
@@ -167,9 +200,8 @@ class Dispatcher:
         """The answer of a diagram within so many nodes, if they are enough."""
         if nodes <= 2 * self._nodes_outgrown:
             return None
-        allowance = Allowance(nodes, wary=wary, outgrown=self._nodes_outgrown)
         try:
-            self._trial = self._trial or CompiledBdd(self._problem, allowance=allowance)
+            self._trial = self._trial or self._new_diagram(nodes, wary)
             answer = question(self._trial)
         except LimitError:
             self._trial, self._nodes_outgrown = None, nodes
@@ -186,10 +218,16 @@ class Dispatcher:
         return question(tree)
 
     @cached_property
-    def _diagram(self) -> CompiledBdd:
+    def _diagram(self) -> Compiled:
         self._trial = None
-        is_noisy = not self._is_narrow and self._general.network.is_noisy
-        allowance = Allowance(if_wide=MOST_TRIAL_NODES, wary=is_noisy)
+        is_noisy = not self._is_narrow and self._search_for_all().network.is_noisy
+        return self._new_diagram(None, wary=is_noisy)
+
+    def _new_diagram(self, nodes: int | None, wary: bool) -> Compiled:
+        from hybrid.engines.bdd.compiled import CompiledBdd
+        from hybrid.engines.bdd.workshop import Allowance
+
+        allowance = Allowance(nodes, MOST_TRIAL_NODES, wary, self._nodes_outgrown)
         return CompiledBdd(self._problem, allowance=allowance)
 
     def _report(self, message: str) -> None:
@@ -197,6 +235,12 @@ class Dispatcher:
         if message not in self._reported:
             self._reported.add(message)
             job.report(f"engine: {message}")
+
+
+def _new_search(problem: Problem, known: Evidence) -> TreeSearch:
+    from hybrid.engines.tree.search import TreeSearch
+
+    return TreeSearch(problem, known)
 
 
 def _agreed(evidence: EvidenceBatch) -> Evidence:

@@ -21,6 +21,7 @@ from hybrid.engines.protocol import (
     World,
 )
 from hybrid.engines.read_once import ReadOnce
+from hybrid.engines.selection import compile_part
 from hybrid.ground.factor import factor_long_bodies
 from hybrid.ground.program import FALSE, TRUE, Atom, GroundProgram, Literal
 from hybrid.ground.split import extract
@@ -59,8 +60,6 @@ class Piece:
 
     @cached_property
     def compiled(self) -> Compiled:
-        from hybrid.engines.selection import compile_part  # read-once queries need no engine
-
         return compile_part(self._problem, self._engine)
 
     def marginals(self, weights: Sequence[float], evidence: Evidence) -> Marginals:

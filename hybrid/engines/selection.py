@@ -6,7 +6,6 @@ Every choice rests on sizes, never on a clock, so it is the same on each run.
 from math import log2
 
 from hybrid import job
-from hybrid.engines.bdd.compiled import CompiledBdd
 from hybrid.engines.dispatch import Dispatcher
 from hybrid.engines.protocol import Compiled, EngineName, Problem
 from hybrid.engines.read_once import MOST_OVERLAP, unfolded
@@ -14,7 +13,7 @@ from hybrid.ground.graph import reachable
 from hybrid.ground.program import Atom, GroundProgram
 
 FEW_BITS = 12
-"""Over this many two-way choices, a diagram is built sooner than numpy is loaded."""
+"""Over this many two-way choices, a diagram is built sooner than a tree is found."""
 FEW_ATOMS = 1500
 
 
@@ -23,12 +22,13 @@ def compile_part(problem: Problem, engine: EngineName) -> Compiled:
 
     Its queries are distinct and none is `TRUE`; the same holds for its observed atoms.
     """
-    if engine in ("bdd", "pyeda"):
-        return CompiledBdd(problem, engine)
     if engine == "auto" and (reason := _why_diagrams_are_easy(problem)):
         job.report(f"engine: bdd, as {reason}")
-        return CompiledBdd(problem)
-    return Dispatcher(problem, prefer_tree=engine == "tree")
+    elif engine in ("auto", "tree"):
+        return Dispatcher(problem, prefer_tree=engine == "tree")
+    from hybrid.engines.bdd.compiled import CompiledBdd
+
+    return CompiledBdd(problem, engine)
 
 
 def _why_diagrams_are_easy(problem: Problem) -> str | None:
