@@ -13,7 +13,7 @@ from hybrid.ground.simplify import simplify
 from hybrid.tasks.sampling import evidence as planning
 from hybrid.tasks.sampling.bits import Evaluator
 from hybrid.tasks.sampling.estimates import estimates
-from hybrid.tasks.sampling.stream import Settings, batches
+from hybrid.tasks.sampling.settings import Settings
 from hybrid.tasks.sampling.weighting import Weighting
 from tests import first_order
 from tests.questions import random_question
@@ -70,12 +70,12 @@ def test_estimates_agree_with_enumeration(monkeypatch, common):
     monkeypatch.setattr(planning, "COMMON", common)
     for seed in range(60):
         grounding, exact = random_question(seed)
-        drawn = batches(grounding, Settings(4000, seed), weighted=True)
+        drawn = estimates(grounding, Settings(4000, seed))
         if exact is None:
             with pytest.raises(ImpossibleEvidenceError):
                 list(drawn)
             continue
-        *_, found = estimates(drawn)
+        *_, found = drawn
         assert found.samples == found.effective_samples == 4000
         assert all(is_near(found[text], exact[text], 4000) for text in exact), seed
 

@@ -20,10 +20,12 @@ from hybrid.errors import InputError
 if TYPE_CHECKING:  # numpy stays off a small model's path
     from concurrent.futures import Executor
 
+    from hybrid.bridge.sampling import LazySource
+    from hybrid.ground.grounding import Grounding
     from hybrid.tasks.intervals import Intervals
     from hybrid.tasks.sampling.batches import Samples
     from hybrid.tasks.sampling.estimates import Estimates
-    from hybrid.tasks.sampling.stream import Batches, Settings
+    from hybrid.tasks.sampling.settings import Settings
 
 
 class Approximation(ProgramBase):
@@ -48,14 +50,14 @@ class Approximation(ProgramBase):
         samples, whatever the number of `jobs` and on any `executor`.
         """
         from hybrid.tasks.sampling.batches import Samples
-        from hybrid.tasks.sampling.stream import Settings
+        from hybrid.tasks.sampling.settings import Settings
+        from hybrid.tasks.sampling.stream import batches
 
         if n is None:
             raise InputError("sample() needs a number", hint="iter_samples() can go on for ever")
         settings = Settings(n, seed, with_facts, with_probability, jobs, executor)
-        return self._run(
-            lambda: Samples(self._batches(queries, evidence, params, settings)), timeout
-        )
+        source = partial(self._sampling_source, queries, evidence, params, settings)
+        return self._run(lambda: Samples(batches(source(), settings)), timeout)
 
     def iter_samples(
         self,
@@ -72,11 +74,13 @@ class Approximation(ProgramBase):
     ) -> Generator[Samples]:
         """What `sample` gives, in batches as they are drawn. Without `n` they never end."""
         from hybrid.tasks.sampling.batches import Samples
-        from hybrid.tasks.sampling.stream import Settings
+        from hybrid.tasks.sampling.settings import Settings
+        from hybrid.tasks.sampling.stream import batches
 
         settings = Settings(n, seed, with_facts, with_probability, jobs, executor)
-        batches = self._stepwise(lambda: self._batches(queries, evidence, params, settings))
-        return (Samples([batch]) for batch in batches if len(batch))
+        source = partial(self._sampling_source, queries, evidence, params, settings)
+        drawn = self._stepwise(lambda: batches(source(), settings))
+        return (Samples([batch]) for batch in drawn if len(batch))
 
     def estimate(
         self,
@@ -116,11 +120,11 @@ class Approximation(ProgramBase):
     ) -> Generator[Estimates]:
         """Estimates from ever more samples, up to `n`."""
         from hybrid.tasks.sampling.estimates import estimates
-        from hybrid.tasks.sampling.stream import Settings
+        from hybrid.tasks.sampling.settings import Settings
 
         settings = Settings(n, seed, jobs=jobs, executor=executor)
         return self._stepwise(
-            lambda: estimates(self._batches(queries, evidence, params, settings, weighted=True))
+            lambda: estimates(self._sampling_source(queries, evidence, params, settings), settings)
         )
 
     def bounds(
@@ -158,21 +162,14 @@ class Approximation(ProgramBase):
 
         return self._stepwise(start)
 
-    def _batches(
-        self,
-        queries: Goals,
-        evidence: Observations,
-        params: Parameters,
-        settings: Settings,
-        weighted: bool = False,
-    ) -> Batches:
+    def _sampling_source(
+        self, queries: Goals, evidence: Observations, params: Parameters, settings: Settings
+    ) -> Grounding | LazySource:
         from hybrid.bridge.sampling import sampling_source
-        from hybrid.tasks.sampling.stream import batches
 
         job.advise("")
         question = as_question(queries, evidence, params, names=settings.facts)
-        source = sampling_source(self._model, question, settings.count)
-        return batches(source, settings, weighted=weighted)
+        return sampling_source(self._model, question, settings.count, settings.scored)
 
     def _stepwise[T](self, start: Callable[[], Generator[T]]) -> Generator[T]:
         """Take each step of a generator in a job."""

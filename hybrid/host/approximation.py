@@ -3,27 +3,28 @@
 from collections import deque
 from typing import Any
 
-import numpy as np
-
 from hybrid import job
 from hybrid.ground.grounding import Grounding
 from hybrid.host import run_task, run_work
 from hybrid.tasks.bounds import search
 from hybrid.tasks.intervals import last_in_time
 from hybrid.tasks.sampling import estimates as estimation
-from hybrid.tasks.sampling.stream import Batches, Settings, batches
+from hybrid.tasks.sampling.settings import Settings
 
 
-def _batches(grounding: Grounding, settings: list[int], weighted: bool) -> Batches:
-    count, seed, jobs = settings
-    return batches(grounding, Settings(count, seed, jobs=jobs), weighted=weighted)
+def _settings(count: int, seed: int, jobs: int) -> Settings:
+    return Settings(count, seed, jobs=jobs)
 
 
 def samples(data: Any, settings: list[int]) -> list[list[int]]:
     """A row has the places of the roots that hold, counted from 1."""
+    import numpy as np
+
+    from hybrid.tasks.sampling.stream import batches
+
     rows = []
     places = {text: place for place, (text, *_) in enumerate(data[1], 1)}
-    for batch in run_task(data, lambda each: list(_batches(each, settings, weighted=False))):
+    for batch in run_task(data, lambda each: list(batches(each, _settings(*settings)))):
         numbers = np.array([places[atom.text] for atom in batch.atoms], int)
         rows += [list(filter(None, row)) for row in (batch.states * numbers).tolist()]
     return rows
@@ -31,7 +32,7 @@ def samples(data: Any, settings: list[int]) -> list[list[int]]:
 
 def estimates(data: Any, settings: list[int]) -> list[list[float]]:
     def task(grounding: Grounding) -> estimation.Estimates:
-        (found,) = deque(estimation.estimates(_batches(grounding, settings, weighted=True)), 1)
+        (found,) = deque(estimation.estimates(grounding, _settings(*settings)), 1)
         if found.caveat:
             job.warn(found.caveat)
         return found
@@ -42,9 +43,7 @@ def estimates(data: Any, settings: list[int]) -> list[list[float]]:
 
 def shares(hits: list[int], count: int) -> Any:
     """The estimates for answers that held so often in Prolog's own samples."""
-    found = np.array(hits) / count
-    low, high = estimation.wilson(found, np.full(len(hits), float(count)))
-    return np.column_stack([found, low, high]).tolist()
+    return [[each / count, *estimation.wilson(each / count, count)] for each in hits]
 
 
 def bounds(data: Any, convergence: float, timeout: float) -> list[list[float]]:

@@ -1,5 +1,6 @@
 """Random worlds, and estimates from them.
 
-`stream` gives the batches of a question. It takes them from `sampler`, which draws many worlds at
-once over a ground program, or from `memory`, which has the meta-interpreter draw each new world.
+`stream` gives the batches of a question, and `estimates` counts them. They come from `sampler`,
+which draws many worlds at once over a ground program, or from `lazy`, which has Prolog draw one
+world at a time.
 """

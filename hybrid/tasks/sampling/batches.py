@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from hybrid.engines.protocol import Floats
 from hybrid.ground.grounding import Root
+from hybrid.tasks.sampling.tally import Sums
 
 if TYPE_CHECKING:
     import pandas
@@ -48,6 +49,18 @@ class Batch:
         values = {new: self.values[row] for new, row in old if row in self.values}
         probabilities, weights = some(self.log_probabilities), some(self.log_weights)
         return Batch(self.atoms, self.facts, self.states[rows], probabilities, weights, values)
+
+    def first(self, count: int) -> "Batch":
+        return self.take(np.arange(count))
+
+    def sums(self) -> Sums:
+        holds = self.states == 1
+        if self.log_weights is None:
+            return Sums.plain(self.atoms, np.count_nonzero(holds, axis=0).tolist(), len(self))
+        scale = float(self.log_weights.max())
+        weights = np.exp(np.array([[1], [2]]) * (self.log_weights - scale))
+        total, squares = weights.sum(axis=1).tolist()
+        return Sums(self.atoms, len(self), scale, total, squares, *(weights @ holds).tolist())
 
     def samples(self, start: int = 0, stop: int | None = None) -> Iterator[Sample]:
         texts = [atom.text for atom in self.atoms]

@@ -1,83 +1,41 @@
 """The batches of samples that answer a question."""
 
-import math
-from collections.abc import Generator, Iterator, Sequence
-from concurrent.futures import Executor
+from collections.abc import Generator, Iterator
 from contextlib import closing
-from dataclasses import dataclass, replace
-from itertools import count
-from numbers import Integral, Real
+from dataclasses import replace
+from itertools import chain, count
 
 import numpy as np
 
 from hybrid import job
-from hybrid.bridge.sampling import Interpreter, LazySample
-from hybrid.errors import InputError
+from hybrid.bridge.sampling import LazySource
 from hybrid.ground.grounding import Grounding
-from hybrid.parallel import Workers
 from hybrid.tasks.sampling.batches import ABSENT, Batch
-from hybrid.tasks.sampling.bits import MAX_BATCH, USUAL_CELLS
-from hybrid.tasks.sampling.memory import Memory
-from hybrid.tasks.sampling.sampler import Chunk, Sampler, heads
+from hybrid.tasks.sampling.lazy import lazy_batches
+from hybrid.tasks.sampling.settings import Settings
+from hybrid.tasks.sampling.sparse import Sparse
 
 FIRST_BATCH = 64
-LAZY_BATCH = 256
+WARM_UP = 3
+"""The first batches are too small to show how heavy a world can be, and are dropped."""
+FEW_ROWS = 128
+"""Where each world has answers of its own, only so many share a table."""
 
 type Batches = Generator[Batch]
 
 
-@dataclass(frozen=True)
-class Settings:
-    count: int | None
-    """None for no end."""
-    seed: float | None = None
-    facts: bool = False
-    scored: bool = False
-    jobs: int = 1
-    executor: Executor | None = None
-
-    def __post_init__(self) -> None:
-        if self.count is not None and not (isinstance(self.count, Integral) and self.count > 0):
-            raise InputError(
-                f"the number of samples must be a positive integer, not {self.count!r}"
-            )
-        if self.seed is not None and not (
-            isinstance(self.seed, Real) and abs(self.seed) < math.inf
-        ):
-            raise InputError(f"the seed must be a number, not {self.seed!r}")
-
-    def seeds(self) -> Iterator[np.random.SeedSequence]:
-        """One for each batch, so that it does not matter who draws it."""
-        entropy = None
-        if self.seed is not None:
-            whole = self.seed == int(self.seed)
-            entropy = list(repr(int(self.seed) if whole else float(self.seed)).encode())
-        root = np.random.SeedSequence(entropy)
-        return (root.spawn(1)[0] for _ in count())
-
-
-def batches(
-    source: Grounding | Interpreter, settings: Settings, *, weighted: bool = False
-) -> Batches:
-    """The wanted number of samples. They have no weights, unless they may be `weighted`."""
+def batches(source: Grounding | LazySource, settings: Settings) -> Batches:
+    """The wanted number of samples, without weights."""
     if isinstance(source, Grounding):
-        endless = _from_ground_program(source, settings)
-    else:
-        endless = _from_interpreter(source, settings)
-    thinning, done = _Thinning(settings), 0
-    with closing(endless):
-        for batch in endless:
-            batch = batch if weighted else thinning.apply(batch)
-            if settings.count and done + len(batch) >= settings.count:
-                endless.close()
-                yield batch.take(np.arange(settings.count - done))
-                return
-            done += len(batch)
-            job.progress(f"{done:,} samples", done / settings.count if settings.count else None)
-            yield batch
+        return settings.limited(_thinned(weighted_batches(source, settings), settings))
+    return _tables(settings.limited(lazy_batches(source, settings)), settings.scored)
 
 
-def _from_ground_program(grounding: Grounding, settings: Settings) -> Batches:
+def weighted_batches(grounding: Grounding, settings: Settings) -> Batches:
+    """They have no end."""
+    from hybrid.parallel import Workers
+    from hybrid.tasks.sampling.sampler import Chunk, Sampler, heads
+
     facts = heads(grounding) if settings.facts else []
     atoms = sorted([*grounding.queries, *facts], key=lambda atom: atom.text)
     texts = frozenset(fact.text for fact in facts)
@@ -87,7 +45,7 @@ def _from_ground_program(grounding: Grounding, settings: Settings) -> Batches:
     def chunks() -> Iterator[Chunk]:
         """They start small and do not depend on the count, so a longer run starts alike."""
         tries = FIRST_BATCH
-        for seed in settings.seeds():
+        for seed in _seeds(settings):
             yield Chunk(seed, tries)
             tries = min(4 * tries, sampler.batch_size)
 
@@ -99,62 +57,62 @@ def _from_ground_program(grounding: Grounding, settings: Settings) -> Batches:
             yield Batch(atoms, texts, *table)
 
 
-def _from_interpreter(interpreter: Interpreter, settings: Settings) -> Batches:
-    job.report("sampling lazily, one world at a time")
-    if settings.jobs != 1 or settings.executor:
-        job.warn("this model is sampled by the interpreter, which uses one core")
-    memory, rng = Memory(interpreter), np.random.default_rng(next(settings.seeds()))
-    left, most, failures = settings.count or math.inf, FIRST_BATCH, 0
-    while True:
-        tries = int(min(most, left + failures))  # a try is dear, so a few samples take few
-        samples, rows = memory.draw(runs := min(LAZY_BATCH, tries), tries, rng)
-        failures += max(0, runs - len(rows))
-        if samples:
-            table = _tabulated(samples, settings.scored)
-            left -= len(rows)
-            most = min(4 * most, MAX_BATCH, max(LAZY_BATCH, USUAL_CELLS // (1 + len(table.atoms))))
-            yield table.take(rows)
+def _seeds(settings: Settings) -> "Iterator[np.random.SeedSequence]":
+    """One for each batch, so that it does not matter who draws it."""
+    root = np.random.SeedSequence(list(settings.entropy) if settings.entropy else None)
+    return (root.spawn(1)[0] for _ in count())
 
 
-def _tabulated(samples: Sequence[LazySample], scored: bool) -> Batch:
-    queries = {root.text: root for sample in samples for root in sample.queries}
-    facts = {root.text: root for sample in samples for root in sample.facts}
-    atoms = [root for _, root in sorted((facts | queries).items())]
-    columns = {atom.text: column for column, atom in enumerate(atoms)}
-    states = np.full((len(samples), len(atoms)), ABSENT, np.uint8)
-    values = {}
-    for row, sample in enumerate(samples):
-        for root in (*sample.facts, *sample.queries):
-            states[row, columns[root.text]] = root.literal > 0
-        if sample.values:
-            values[row] = {columns[text]: value for text, value in sample.values}
-    scores = np.array([sample.log_probability for sample in samples]) if scored else None
-    return Batch(atoms, frozenset(facts.keys() - queries.keys()), states, scores, None, values)
-
-
-class _Thinning:
+def _thinned(weighted: Batches, settings: Settings) -> Batches:
     """Keeps each weighted world with a chance in proportion to its weight."""
+    rng = np.random.default_rng(next(_seeds(settings)).spawn(1)[0])
+    with closing(weighted):
+        for number, batch in enumerate(weighted):
+            if batch.log_weights is None:
+                yield batch
+            elif number >= WARM_UP:
+                chances = np.exp(batch.log_weights - batch.log_weights.max())
+                if number == WARM_UP:
+                    _warn_of_thinning(len(batch), chances.sum())
+                kept = np.flatnonzero(rng.random(len(batch)) < chances)
+                yield replace(batch.take(kept), log_weights=None)
 
-    WARM_UP = 3
-    """The first batches are too small to show how heavy a world can be, and are dropped."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._rng = np.random.default_rng(next(settings.seeds()).spawn(1)[0])
-        self._batches = 0
+def _warn_of_thinning(worlds: int, kept: float) -> None:
+    job.warn(
+        "the evidence is too hard to compile, so the samples are picked by weight and are "
+        f"approximate: {worlds:,} weighted worlds gave about {kept:,.0f}"
+        + ", which is too few to trust"
+        * bool(kept < 10)
+    )
 
-    def apply(self, batch: Batch) -> Batch:
-        if batch.log_weights is None:
-            return batch
-        self._batches += 1
-        if self._batches <= self.WARM_UP:
-            return replace(batch.take(np.arange(0)), log_weights=None)
-        chances = np.exp(batch.log_weights - batch.log_weights.max())
-        if self._batches == self.WARM_UP + 1:
-            job.warn(
-                "the evidence is too hard to compile, so the samples are picked by weight and are "
-                f"approximate: {len(batch):,} weighted worlds gave about {chances.sum():,.0f}"
-                + ", which is too few to trust"
-                * bool(chances.sum() < 10)
-            )
-        kept = np.flatnonzero(self._rng.random(len(batch)) < chances)
-        return replace(batch.take(kept), log_weights=None)
+
+def _tables(drawn: Generator[Sparse], scored: bool) -> Batches:
+    with closing(drawn):
+        for batch in drawn:
+            cells = sum(len(codes) for codes, _, _ in batch.worlds)
+            if len(batch.columns) * len(batch.worlds) <= FEW_ROWS * max(cells, len(batch.worlds)):
+                yield _table(batch, scored)
+            else:
+                yield from (_table(part, scored) for part in batch.parts(FEW_ROWS))
+
+
+def _table(batch: Sparse, scored: bool) -> Batch:
+    queries = {root.text: root for root, is_fact in batch.columns if not is_fact}
+    facts = {root.text: root for root, is_fact in batch.columns if is_fact}
+    atoms = [root for _, root in sorted((facts | queries).items())]
+    by_text = {atom.text: column for column, atom in enumerate(atoms)}
+    columns = [0, *(by_text[root.text] for root, _ in batch.columns)]
+    listed, drawn, logs = zip(*batch.worlds, strict=True)
+    codes = np.fromiter(chain.from_iterable(listed), np.intp)
+    rows = np.repeat(np.arange(len(listed)), list(map(len, listed)))
+    states = np.full((len(listed), len(atoms)), ABSENT, np.uint8)
+    states[rows, np.array(columns)[abs(codes)]] = codes > 0
+    values = {
+        row: {columns[place]: value for place, value in pairs}
+        for row, pairs in enumerate(drawn)
+        if pairs
+    }
+    scores = np.array(logs) if scored else None
+    table = Batch(atoms, frozenset(facts.keys() - queries.keys()), states, scores, None, values)
+    return table if batch.order is None else table.take(batch.order)

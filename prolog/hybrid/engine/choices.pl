@@ -2,6 +2,7 @@
           [ chance_literal/5,           % +Id, +Probability, +Head, +At, -Literal
             choice_literal/6,           % +Module, +Id, +Pick, +Instance, +At, -Literal
             made_up_choice/5,           % +Key, +Probabilities, +Heads, +At, -First
+            weights/4,                  % +Labels, +Heads, +At, -Weights
             choice_of/2,                % +Atom, -Source
             found_choice/1              % -Choice
           ]).
@@ -131,6 +132,8 @@ found_choice(Choice) :-
     run_field(choices, Choices),
     trie_gen(Choices, _, Choice).
 
+%!  weights(+Labels, +Heads, +At, -Weights) is det.
+%   Each is a float or open(Label). It is an error if they are not those of a choice.
 weights(Labels, Heads, At, Weights) :-
     weights(Labels, Heads, At, Weights, 0, Sum),
     (   Sum =< 1+1.0e-9                 % as floats, 0.33 + 0.56 + 0.11 exceeds 1

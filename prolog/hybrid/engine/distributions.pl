@@ -1,6 +1,7 @@
 :- module(hybrid_distributions,
           [ distribution/1,             % @Label
-            random_value/4              % +Label, +Head, +At, -Value
+            random_value/4,             % +Label, +Head, +At, -Value
+            drawing/4                   % +Distribution, -Value, -Condition, -Call
           ]).
 :- autoload(library(aggregate), [aggregate_all/3]).
 :- autoload(library(apply), [maplist/3]).
@@ -12,6 +13,9 @@
 
 Parameters are those of Python's `random` module, as in ProbLog.
 */
+
+:- set_prolog_flag(optimise, true).
+:- multifile hybrid_messages:fault/4.
 
 %!  distribution(@Label) is semidet.
 distribution(Label) :-
@@ -39,12 +43,17 @@ random_value(Label, Head, At, Value) :-
     Label =.. [Name|Expressions],
     (   catch(maplist(evaluate, Expressions, Numbers), error(_, _), fail),
         Distribution =.. [Name|Numbers],
-        requires(Distribution, Condition, _),
+        drawing(Distribution, Value, Condition, Call),
         call(Condition)
-    ->  once(draw(Distribution, Value))
+    ->  call(Call)
     ;   requires(Label, _, Needed),
         throw(error(hybrid(bad_distribution(Label, Head, Needed)), hybrid_at(At, clause)))
     ).
+
+%!  drawing(+Distribution, -Value, -Condition, -Call) is det.
+%   Once the parameters are numbers for which Condition holds, Call draws Value.
+drawing(Distribution, Value, Condition, hybrid_distributions:draw(Distribution, Value)) :-
+    requires(Distribution, Condition, _).
 
 draw(normal(Mean, Deviation), Value) :-
     Value is Mean + Deviation * sqrt(-2*log(random_float)) * cos(2*pi*random_float).
@@ -112,11 +121,15 @@ arrivals(Time, Before, Count) :-
 angle(Kappa, Angle) :-
     repeat,
     (   Kappa < 1
-    ->  draw(uniform(-pi, pi), Angle),
+    ->  Angle is pi*(2*random_float-1),
         Envelope = 0
-    ;   draw(normal(0, pi/sqrt(4*Kappa)), Angle),
+    ;   Deviation is pi/sqrt(4*Kappa),
+        draw(normal(0, Deviation), Angle),
         abs(Angle) =< pi,
-        Envelope = -2*Kappa*(Angle/pi)**2
+        Envelope is -2*Kappa*(Angle/pi)**2
     ),
     log(random_float) < Kappa*(cos(Angle)-1) - Envelope,
     !.
+
+hybrid_messages:fault(bad_distribution(Label, Head, Needed), 'ModelError',
+    "~w cannot be drawn from ~w"-[term(Head), term(Label)], "this distribution needs ~w"-[Needed]).

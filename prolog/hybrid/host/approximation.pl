@@ -12,7 +12,7 @@
 :- autoload(library(lists), [clumped/2]).
 :- autoload(library(option), [option/2, option/3]).
 :- autoload(library(pairs), [pairs_keys_values/3]).
-:- autoload('../engine/sampler', [lazy_samples/4, sampling_plan/3]).
+:- autoload('../sampling/sampler', [lazy_samples/4, sampling_plan/3]).
 :- use_module('../engine/draws').
 :- use_module('../engine/run').
 :- use_module('../python').
@@ -58,13 +58,12 @@ answers_at(Table, Places, Answers) :-
     findall(Answer, ( member(Place, Places), arg(Place, Table, Answer) ), Found),
     sort(Found, Answers).
 
-answers_in(sample(Roots, _, Values, _), Answers) :-
-    findall(Answer,
-            (   member(root(Term, 1, _), Roots),
-                ( memberchk(Term-Value, Values) -> Answer = (Term=Value) ; Answer = Term )
-            ),
-            Found),
+answers_in(Sample, Answers) :-
+    maplist(answer_in, Sample, Found),
     sort(Found, Answers).
+
+answer_in(Term-Value, Answer) :-
+    ( Value == none -> Answer = Term ; Answer = (Term=Value) ).
 
 %!  prob_estimate(:Goal, -Probability) is multi.
 %!  prob_estimate(:Goal, :Evidence, -Probability, +Options) is multi.
@@ -88,7 +87,7 @@ prob_estimate(Module:Goal, Evidence, Probability, Options) :-
     ( memberchk(interval(From, To), Options) -> From-To = Low-High ; true ).
 
 tally(Drawn, Goal, Terms, Hits) :-
-    findall(Term, ( member(sample(Roots, _, _, _), Drawn), member(root(Term, 1, _), Roots) ), All),
+    findall(Term, ( member(Sample, Drawn), member(Term-_, Sample) ), All),
     msort(All, Sorted),
     ( Sorted == [] -> Counts = [Goal-0] ; clumped(Sorted, Counts) ),
     pairs_keys_values(Counts, Terms, Hits).
