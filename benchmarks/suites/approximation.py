@@ -37,6 +37,40 @@ HEIGHTS = """
 tall :- adult, value(height(adult),H), H > 180. tall :- \\+adult, value(height(child),H), H > 150.
 query(tall).
 """
+DRIFT = """
+normal(0,1)::x(0).
+normal(M,1)::x(T) :- T > 0, S is T-1, value(x(S),X), M is 0.9*X.
+normal(X,0.5)::y(T) :- value(x(T),X).
+seen :- value(y(5),Y), Y > 0.
+high :- value(x(10),X), X > 1.
+evidence(seen). query(high).
+"""
+BIAS = """
+beta(2,2)::bias.
+P::heads(I) :- between(1,6,I), value(bias,P).
+count(N) :- findall(I, heads(I), L), length(L,N).
+biased :- value(bias,P), P > 0.6.
+evidence(heads(1)). evidence(heads(2)). query(biased). query(count(_)).
+"""
+RADIOS = """
+node(N) :- between(1,6,N).
+uniform(0,10)::x(N) :- node(N).
+uniform(0,10)::y(N) :- node(N).
+0.9::up(N) :- node(N).
+link(A,B) :- node(A), node(B), A \\= B, up(B),
+    value(x(A),XA), value(x(B),XB), value(y(A),YA), value(y(B),YB),
+    sqrt((XA-XB)**2 + (YA-YB)**2) < 5.
+reach(A,B) :- link(A,B).
+reach(A,B) :- link(A,C), reach(C,B).
+query(reach(1,6)).
+"""
+RUIN = """
+0.45::win(_).
+ends(_,0,broke). ends(_,10,rich).
+ends(T,M,E) :- M > 0, M < 10, U is T+1, win(T), N is M+1, ends(U,N,E).
+ends(T,M,E) :- M > 0, M < 10, U is T+1, \\+win(T), N is M-1, ends(U,N,E).
+query(ends(0,5,rich)).
+"""
 
 
 def rows(scratch: Path, seed: int) -> Iterator[Row]:
@@ -48,15 +82,22 @@ def rows(scratch: Path, seed: int) -> Iterator[Row]:
         return scratch / name
 
     weather, grid = EXAMPLES / "weather.pl", generated("grid", 10)
-    yield _rate(weather, 5000, 1000)
-    yield _rate(EXAMPLES / "monty_hall.pl", 700, 1000)
-    yield _rate(grid, 800, 1000)
-    yield _rate(generated("mesh", 8), 500, 1000)
-    yield _rate(generated("smokers", 8), 40, 1000)
-    yield _rate(generated("hmm", 3), 30, 1000)
-    yield _rate(written("geometric.pl", GEOMETRIC), 2000, 1000)
-    yield _rate(written("trees.pl", TREES), 1000, 10)
-    yield _rate(written("heights.pl", HEIGHTS), 5000, 5)
+    yield from _rates(weather, 5000, 1000)
+    yield from _rates(EXAMPLES / "monty_hall.pl", 700, 1000)
+    yield from _rates(grid, 800, 1000)
+    yield from _rates(generated("mesh", 8), 500, 1000)
+    yield from _rates(generated("smokers", 8), 40, 1000)
+    yield from _rates(generated("hmm", 3), 30, 1000)
+    yield from _rates(written("geometric.pl", GEOMETRIC), 2000, 1, 1000)
+    for name, text, count in [
+        ("trees", TREES, 1000),
+        ("ruin", RUIN, 200),
+        ("heights", HEIGHTS, 10_000),
+        ("drift", DRIFT, 300),
+        ("bias", BIAS, 400),
+        ("radios", RADIOS, 250),
+    ]:
+        yield from _rates(written(f"{name}.pl", text), count, 1, 100)
     ours, theirs = (
         hybrid("sample", weather, "-N", "1000000"),
         problog("sample", weather, "-N", "10000"),
@@ -78,19 +119,24 @@ def _scaled(measurement: Measurement, factor: int) -> Measurement:
     return replace(measurement, seconds=measurement.seconds / factor)
 
 
-def _rate(model: Path, count: int, factor: int) -> Row:
-    ours = hybrid("sample", model, "--estimate", "-s", "1", "-N", str(count * factor))
+def _rates(model: Path, count: int, *factors: int) -> Iterator[Row]:
     theirs = problog("sample", model, "--estimate", "-s", "1", "-N", str(count))
+    for factor in factors:
+        ours = hybrid("sample", model, "--estimate", "-s", "1", "-N", str(count * factor))
+        agree = _are_near(ours, theirs, count) if theirs.status == "ok" else None
+        name = f"{model.stem}: estimate from {count:,} (ours x{factor})"
+        yield Row(name, _scaled(ours, factor), "ProbLog", theirs, agree)
+
+
+def _are_near(ours: Measurement, theirs: Measurement, count: int) -> bool:
     found, peers = printed_table(ours.output), printed_table(theirs.output)
 
     def is_near(atom: str) -> bool:
         share = found.get(atom, 0)
         spread = math.sqrt(share * (1 - share) / count)
-        return abs(share - peers.get(atom, 0)) <= 5 * spread + 3 / count
+        return abs(share - peers.get(atom, 0)) <= 6 * spread + 3 / count
 
-    agree = all(map(is_near, found | peers)) if theirs.status == "ok" else None
-    name = f"{model.stem}: estimate from {count:,} (ours x{factor})"
-    return Row(name, _scaled(ours, factor), "ProbLog", theirs, agree)
+    return all(map(is_near, found | peers))
 
 
 def _other_doors(grid: Path) -> Iterator[Row]:

@@ -4,8 +4,8 @@ That is judged by counted work and not by time, so a seed fixes the samples.
 """
 
 import random
+import sys
 from collections.abc import Generator
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from hybrid import job
@@ -18,21 +18,10 @@ if TYPE_CHECKING:
 
 FIRST_BUDGET, MOST_BUDGET = 5_000, 300_000
 """Of work for one batch."""
-HEAD_START = 400_000
-"""The work that fresh worlds get first, since memory needs numpy, which is slow to import."""
 TRIAL_SHARE = 1 / 16
 """Of the work, for memory while it is the slower."""
-
-
-@dataclass
-class _Record:
-    work: float = 0.0
-    rate: float = 0.0
-    """Samples for a unit of work, in the last batch."""
-
-    def add(self, samples: int, work: float) -> None:
-        self.work += work
-        self.rate = samples / work
+SHORT_RUN, LONG_RUN = 400_000, 2_000_000
+"""A short run is not worth importing numpy for memory. A long one tries memory early."""
 
 
 def lazy_batches(source: LazySource, settings: Settings) -> Generator[Sparse]:
@@ -40,27 +29,34 @@ def lazy_batches(source: LazySource, settings: Settings) -> Generator[Sparse]:
     if settings.jobs != 1 or settings.executor:
         job.warn("this model is sampled one world at a time, which uses one core")
     rng, memory = random.Random(settings.entropy), None
-    fresh, recalled = _Record(), _Record()
-    left, budget = settings.count or 1 << 60, FIRST_BUDGET
+    left, budget = settings.count or sys.maxsize, FIRST_BUDGET
+    fresh_samples, fresh_work, memory_work, memory_leads = 0, 0, 0.0, False
     while True:
-        seed, before = rng.getrandbits(62), source.work
-        allowed = TRIAL_SHARE * (fresh.work - HEAD_START) if fresh.rate else fresh.work
-        if recalled.rate > fresh.rate or recalled.work < allowed:
+        seed, before, was_compiled = rng.getrandbits(62), source.work, source.is_compiled
+        if memory_leads or memory_work < _trial_work(fresh_work, fresh_samples, left):
             memory = memory or _new_memory(source)
-            batch, own_work = memory.draw(
-                MOST_BUDGET if recalled.rate > fresh.rate else budget, seed
-            )
-            recalled.add(len(batch), source.work - before + own_work)
+            batch, work = memory.draw(MOST_BUDGET if memory_leads else budget, seed)
+            work += source.work - before
+            memory_work += work
+            memory_leads = len(batch) / work > fresh_samples / fresh_work
         else:
-            was_compiled = source.is_compiled
             batch = Sparse(*source.worlds(left, budget, seed))
-            fresh.add(len(batch), source.work - before)
+            fresh_samples += len(batch)
+            fresh_work += source.work - before
             budget = min(3 * budget, MOST_BUDGET)
-            if was_compiled and not source.is_compiled:
-                job.report("the interpreter draws the worlds, as compiled code cannot")
+        if was_compiled and not source.is_compiled:
+            job.report("the interpreter takes over from compiled code")
         if len(batch):
             left -= len(batch)
             yield batch
+
+
+def _trial_work(work: int, samples: int, left: int) -> float:
+    """What memory may have taken, after fresh worlds took this work for so many samples."""
+    if not samples:
+        return work
+    expected = max(work, min(LONG_RUN, work + left * work / samples))
+    return TRIAL_SHARE * (expected - SHORT_RUN)
 
 
 def _new_memory(source: LazySource) -> "Memory":
