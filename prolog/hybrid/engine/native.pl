@@ -81,7 +81,11 @@ translate(open, Goal, clause(Model, At, _, _), _, hybrid_native:call_model(Model
 translate(choice, _, _, _, throw(hybrid_signal(uncertain))).
 translate(undefined, Goal, clause(Model, At, _, _), _, hybrid_native:undefined(Model, At, Goal)).
 translate(in(Module, Goal), _, clause(_, At, Component, Watch), Place, Call) :-
-    translate(Goal, clause(Module, At, Component, Watch), Place, Call).
+    translate(Goal, clause(Module, At, Component, Watch), Place, Inner),
+    (   ( Inner = (_ -> _) ; Inner = (_ *-> _) )
+    ->  Call = (Inner ; fail)           % or it would take a disjunction around it for its else
+    ;   Call = Inner
+    ).
 translate(builtin(At, Builtin, Traits), Goal, Context, _, Call) :-
     arg(2, Context, At),
     pass_goals(Builtin, Context, Passed),
