@@ -12,14 +12,16 @@ from pathlib import Path
 import pytest
 
 from hybrid import job
-from hybrid.engines import dispatch
+from hybrid.engines import dispatch, pieces
 from hybrid.engines.bdd.builder import Builder
 from hybrid.engines.bdd.manager import Stalled
 from hybrid.engines.bdd.watchdog import watched
 from hybrid.engines.compiler import compile_problem
 from hybrid.errors import LimitError
+from hybrid.ground.split import restrict
 from tests import structures
-from tests.engine_checks import close
+from tests.engine_checks import check_every_method, close
+from tests.worlds import random_problem
 
 
 def ask(problem, evidence, engine="auto", memory_limit=None):
@@ -163,3 +165,16 @@ def test_one_tree_serves_the_first_evidence_and_one_all_other(monkeypatch):
         expected = compile_problem(problem, "bdd").marginals(weights, evidence)
         assert compiled.marginals(weights, evidence).probabilities == close(expected.probabilities)
     assert list(map(len, built_in)) == [10, 0]
+
+
+@pytest.mark.parametrize("engine", ["auto", "bdd", "tree"])
+def test_a_piece_that_keeps_its_numbers_agrees_with_enumeration(monkeypatch, engine):
+    kept = []
+    monkeypatch.setattr(pieces, "LARGE", 0)
+    monkeypatch.setattr(pieces, "restrict", lambda *given: kept.append(given) or restrict(*given))
+    for seed in range(150):
+        problem, before = random_problem(seed, max_worlds=40), len(kept)
+        compiled = compile_problem(problem, engine)
+        if len(kept) > before:
+            check_every_method(compiled, problem, seed, cases=2)
+    assert len(kept) > 10

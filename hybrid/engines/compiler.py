@@ -52,7 +52,8 @@ def _divided(problem: Problem, engine: EngineName) -> Whole:
         job.report(f"engine: none for {len(direct):,} queries, which use each choice once")
     observed = {atom: roots[atom] for atom in problem.observed}
     asked, seen = set(map(roots.__getitem__, others)), set(observed.values())
-    pieces = [Piece(program, atoms, asked, seen, engine) for atoms in _pooled(parts, seen)]
+    pools = list(_pooled(parts, seen))
+    pieces = [Piece(program, atoms, asked, seen, engine, len(pools) == 1) for atoms in pools]
     queries = list(map((roots | direct).__getitem__, problem.queries))
     return Whole(problem.program, read_once, pieces, queries, observed)
 

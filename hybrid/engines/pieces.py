@@ -24,11 +24,14 @@ from hybrid.engines.read_once import ReadOnce
 from hybrid.engines.selection import compile_part
 from hybrid.ground.factor import factor_long_bodies
 from hybrid.ground.program import FALSE, TRUE, Atom, GroundProgram, Literal
-from hybrid.ground.split import extract
+from hybrid.ground.split import extract, restrict
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
+
+LARGE = 20_000
+"""Atoms in a piece that is not worth renumbering, if it is most of the program."""
 
 type Sum = Callable[[], Marginals]
 """The work on one independent piece. Until it is called, it can be pickled."""
@@ -48,12 +51,18 @@ class Piece:
         asked: set[Literal],
         seen: set[Literal],
         engine: EngineName,
+        is_alone: bool,
     ) -> None:
-        program, literals, self.choices = extract(whole, atoms)
+        self.queries = list(filter(asked.__contains__, atoms))
+        observed = list(filter(seen.__contains__, atoms))
+        if is_alone and len(atoms) > max(LARGE, len(whole.rules) // 2):
+            program, self.choices = restrict(whole, atoms), list(range(len(whole.choices)))
+            literals = {atom: atom for atom in chain(self.queries, observed)}
+        else:
+            program, literals, self.choices = extract(whole, atoms)
         starts = whole.slots
         self.slots = [slot for c in self.choices for slot in range(starts[c], starts[c + 1])]
-        self.queries = [atom for atom in atoms if atom in asked]
-        self.observed = {atom: literals[atom] for atom in atoms if atom in seen}
+        self.observed = {atom: literals[atom] for atom in observed}
         queries = tuple(map(literals.__getitem__, self.queries))
         self._problem = Problem(factor_long_bodies(program), queries, tuple(self.observed.values()))
         self._engine = engine

@@ -88,7 +88,8 @@ class _Rewriter:
         if len(dnf) == 1 and len(dnf[0]) == 1 and not (is_value and self._is_table_row(atom)):
             self._replace(atom, self._settled(dnf[0][0]))
             return
-        dnf = self._rewrite(atom, ())
+        if (rewritten := self._rewrite(atom, ())) != dnf:  # else a copy would only take memory
+            dnf = self.rules[atom] = rewritten
         if not dnf or not dnf[0]:
             equal = TRUE if dnf else FALSE
         elif len(dnf) == 1 and len(dnf[0]) == 1:
@@ -97,7 +98,6 @@ class _Rewriter:
             equal = self._atom_by_rules.setdefault(dnf, atom)
         if equal != atom and (abs(equal) == TRUE or not (is_value and self._is_table_row(atom))):
             self._replace(atom, equal)
-        self.rules[atom] = dnf
 
     def _is_table_row(self, atom: Atom) -> bool:
         """Merged with y(b), `x(a) :- y(b)` would not be known to exclude x's other values."""

@@ -86,3 +86,15 @@ def extract(program: GroundProgram, atoms: Sequence[Atom]) -> Part:
             rules[new[atom]] = tuple(bodies)
     kept = tuple(map(program.choices.__getitem__, choices))
     return Part(GroundProgram(tuple(rules), outcomes, kept), new, list(choices))
+
+
+def restrict(program: GroundProgram, atoms: Sequence[Atom]) -> GroundProgram:
+    """The same without renumbering or copying: other atoms become false, and all choices stay."""
+    rules: list[Dnf] = [(), ((),), *[()] * (len(program.rules) - 2)]
+    outcomes = {}
+    for atom in atoms:
+        if dnf := program.rules[atom]:
+            rules[atom] = dnf
+        elif outcome := program.outcomes.get(atom):
+            outcomes[atom] = outcome
+    return GroundProgram(tuple(rules), outcomes, program.choices)
