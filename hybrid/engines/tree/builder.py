@@ -2,11 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
 from itertools import chain
-from typing import NamedTuple
 
 from hybrid.engines.tree import tables
+from hybrid.engines.tree.drafts import Draft, Drafter
 from hybrid.engines.tree.family import Family, Rule
 from hybrid.engines.tree.limits import require_memory
 from hybrid.engines.tree.network import LEVEL, Cube, Factor, Network, Template, Test, Variable
@@ -14,37 +13,21 @@ from hybrid.engines.tree.selector import Leaf, decision_tree
 from hybrid.ground.program import Atom
 
 _FEW_PARENTS = 5
-_MOST_USES = 4
-"""For each outcome of a private choice. Beside coins, one that many rules test is a parent."""
 _MOST_SPARSE_CELLS = 1 << 22
 _BYTES_PER_CELL = 64
-
-
-class Draft(NamedTuple):
-    """A variable that is not yet in the network."""
-
-    rules: Sequence[Rule]
-    family: Family
-    variables: Sequence[Variable]
-    """What the family's numbers stand for."""
-
-    @property
-    def private(self) -> set[Variable]:
-        return {self.variables[number] for number in self.family.private}
 
 
 class NetworkBuilder:
     def __init__(self, outcome_counts: Sequence[int], uses: Sequence[int]) -> None:
         """By choice: its possible outcomes, and how often the problem mentions any of them."""
         self.sizes = [*outcome_counts, 1]
-        self._uses = uses
-        self._unit = len(uses)
+        self._unit = len(outcome_counts)
         self.true: Test = (self._unit, 1)
         self.false: Test = (self._unit, 0)
         self._factors: list[Factor] = []
         self._popularity: Counter[Test] = Counter()
         self._conjunctions: dict[Cube, Test] = {}
-        self._family = cache(Family)
+        self.draft = Drafter(self.sizes, uses)
         self._templates: dict[tuple[object, ...], Template] = {}
 
     def negation(self, test: Test) -> Test:
@@ -57,34 +40,14 @@ class NetworkBuilder:
             return self.true
         return (variable, mask) if mask else self.false
 
-    def draft(self, rules: Sequence[Rule], values: int) -> Draft:
-        numbers: dict[Variable, int] = {}
-        mentions: list[int] = []
-        renamed = []
-        for value, cube in rules:
-            tests = []
-            for variable, mask in cube:
-                number = numbers.get(variable)
-                if number is None:
-                    numbers[variable] = number = len(mentions)
-                    mentions.append(1)
-                else:
-                    mentions[number] += 1
-                tests.append((number, mask))
-            renamed.append((value, tuple(tests)))
-        sizes, uses, choices = self.sizes, self._uses, self._unit
-        own = {v: n for v, n in zip(numbers, mentions, strict=True) if v < choices and uses[v] == n}
-        private = {v for v, count in own.items() if count <= _MOST_USES * sizes[v]} or own
-        marked = [-sizes[v] if v in private else sizes[v] for v in numbers]
-        return Draft(rules, self._family(tuple(renamed), tuple(marked), values), list(numbers))
+    def expect(self, draft: Draft) -> None:
+        """Announce rules. Long ones are chained from their commonest tests, to share the start."""
+        if draft.family.longest > _FEW_PARENTS + 1:
+            long = (cube for _, cube in draft.rules() if len(cube) > _FEW_PARENTS + 1)
+            self._popularity.update(chain.from_iterable(long))
 
-    def expect(self, cubes: Iterable[Cube]) -> None:
-        """Announce cubes. Long ones are chained from their commonest tests, to share the start."""
-        self._popularity.update(chain.from_iterable(c for c in cubes if len(c) > _FEW_PARENTS + 1))
-
-    def is_narrow(self, draft: Draft) -> bool:
+    def is_narrow(self, family: Family) -> bool:
         """Whether one table does better than a chain of them."""
-        family = draft.family
         rules = len(family.rules)
         if len(family.sizes) > 64 + rules or len(family.parents) > 60:
             return False
@@ -95,15 +58,15 @@ class NetworkBuilder:
 
     def define(self, draft: Draft) -> Variable:
         """Add a variable. Rules for different values must exclude each other."""
-        if self.is_narrow(draft):
+        if self.is_narrow(draft.family):
             return self._tabulate(draft)
-        if leaves := decision_tree(draft.rules, draft.private, self.sizes):
-            return self.define(self.draft(self._by_leaf(leaves), draft.family.values))
+        rules, private, values = draft.rules(), draft.private(), draft.family.values
+        if leaves := decision_tree(rules, private, self.sizes):
+            return self.define(self.draft(self._by_leaf(leaves), values))
         # Each link of the chain keeps the value of the one before, or gets one from its own rules.
-        values = draft.family.values
         carried: list[Rule] = []
-        for rules in self._links(draft):
-            variable = self._tabulate(self.draft([*rules, *carried], values))
+        for link in self._links(rules, private, values):
+            variable = self._tabulate(self.draft([*link, *carried], values))
             carried = [(value, ((variable, 1 << value),)) for value in range(values)]
         return variable
 
@@ -120,16 +83,17 @@ class NetworkBuilder:
             for value, cube in rules
         ]
 
-    def _links(self, draft: Draft) -> Iterable[list[Rule]]:
+    def _links(
+        self, all_rules: Sequence[Rule], private: set[Variable], values: int
+    ) -> Iterable[list[Rule]]:
         """The rules, in narrow groups that test the same variables."""
-        private = draft.private
         groups: dict[tuple[Variable, ...], list[Rule]] = defaultdict(list)
-        for value, cube in draft.rules:
+        for value, cube in all_rules:
             shared = sorted((v for v, _ in cube if v not in private), reverse=True)
             groups[tuple(shared)].append((value, cube))
         # With one order for all chains, those that share parents run side by side.
         for _, rules in sorted(groups.items()):
-            if len(rules) > 1 and self.is_narrow(self.draft(rules, draft.family.values)):
+            if len(rules) > 1 and self.is_narrow(self.draft(rules, values).family):
                 yield rules
                 continue
             by_variables: dict[frozenset[Variable], list[Rule]] = defaultdict(list)
@@ -151,15 +115,19 @@ class NetworkBuilder:
             result = self._conjunctions[pair]
         return result
 
-    def disjunction(self, cubes: Sequence[Cube]) -> Test:
+    def disjunction(self, conjunctions: Iterable[Iterable[Test]]) -> Test:
+        draft = self.draft([(0, tests) for tests in conjunctions], 1)
+        cubes = [cube for _, cube in draft.family.rules]
+        if not cubes:
+            return self.false
         if not all(cubes):
             return self.true
         if len(cubes) == 1 and len(cubes[0]) == 1:
-            return cubes[0][0]
-        return self.test(self.define(self.draft([(0, cube) for cube in cubes], 1)), 1)
+            return draft.variables[0], cubes[0][0][1]
+        return self.test(self.define(draft), 1)
 
     def _tabulate(self, draft: Draft) -> Variable:
-        _, family, variables = draft
+        family, variables = draft
         if family.rows * family.values > _MOST_SPARSE_CELLS:
             require_memory(family.rows * family.values * _BYTES_PER_CELL)
         self.sizes.append(family.size)
@@ -213,7 +181,7 @@ class NetworkBuilder:
 
     def finish(self, tests: Mapping[Atom, Test]) -> Network:
         asked = dict.fromkeys(variable for variable, _ in tests.values())
-        mentions = Counter(chain(asked, *[factor.scope for factor in self._factors]))
+        mentions = Counter(chain(asked, chain.from_iterable(f.scope for f in self._factors)))
         ports = {}
         for variable, count in mentions.items():
             size = self.sizes[variable]

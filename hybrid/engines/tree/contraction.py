@@ -7,7 +7,7 @@ size 1, and then hold for all.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import prod
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -56,23 +56,33 @@ class Layout(NamedTuple):
         return split.transpose(back).reshape(count, -1, levels, cases)
 
 
+type Match = tuple[int, int, bool]
+"""A variable of both tables: its left axis, its right axis, and whether the result keeps it."""
+
+
 class Contraction:
-    """The form of a product. Variables are numbered from 0, and the left ones come first."""
+    """The form of a product. Variables are numbered along the left axes and then the right."""
 
     def __init__(
         self,
-        sizes: Sequence[int],
-        kept: Sequence[bool],
-        right: Sequence[int],
+        left_sizes: tuple[int, ...],
+        right_sizes: tuple[int, ...],
+        matches: Sequence[Match],
         levels: Sequence[tuple[bool, bool, bool]],
     ) -> None:
-        """`kept` says of each left variable whether the result has it. `levels` says of each
-        level, in rising order, whether the left table has it, the right, and the result."""
-        left = range(len(kept))
+        """For each level, in rising order: is it in the left table, the right, and the result?"""
+        sizes = left_sizes + right_sizes
+        left = range(len(left_sizes))
+        right = list(range(len(left), len(sizes)))
+        summed = set()
+        for left_axis, right_axis, is_kept in matches:
+            right[right_axis] = left_axis
+            if not is_kept:
+                summed.add(left_axis)
         rows = [variable for variable in left if variable not in right]
         columns = [variable for variable in right if variable not in left]
-        inner = [variable for variable in right if variable in left and not kept[variable]]
-        shared = [variable for variable in right if variable in left and kept[variable]]
+        inner = [variable for variable in right if variable in summed]
+        shared = [variable for variable in right if variable in left and variable not in summed]
 
         def cells(variables: Sequence[int]) -> int:
             return prod(sizes[variable] for variable in variables)
@@ -93,11 +103,12 @@ class Contraction:
         self.right = layout(right, 1, inner, columns)
         self.result = layout(self.scope, 2, rows, columns)
         orders = order_count(len(levels))
-        self.cells = prod(sizes) * orders
+        self.cells = cells([*left, *columns]) * orders
         self.largest = max(map(cells, (left, right, self.scope))) * orders
         """The cells of the largest array that it makes."""
         self.result_cells = cells(self.scope) * order_count(sum(level[2] for level in levels))
-        self._sizes, self._scopes = sizes, (left, right, self.scope)
+        self._sizes = {variable: sizes[variable] for variable in [*left, *columns]}
+        self._scopes = left, right, self.scope
 
     def terms(self) -> list[list[int]]:
         """Without levels: the left cell of each term, its right cell, and that of the result."""
@@ -131,10 +142,10 @@ class Contraction:
         return of_left, of_right
 
 
-def _cell_numbers(sizes: Sequence[int], scope: Sequence[int]) -> list[int]:
+def _cell_numbers(sizes: Mapping[int, int], scope: Sequence[int]) -> list[int]:
     """For each way to give all the variables a value, the cell of a table over some of them."""
     numbers = [0]
-    for variable, size in enumerate(sizes):
+    for variable, size in sizes.items():
         if variable in scope:
             stride = prod([sizes[later] for later in scope[scope.index(variable) + 1 :]])
             numbers = [n + step for step in range(0, size * stride, stride) for n in numbers]

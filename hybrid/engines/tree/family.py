@@ -60,6 +60,16 @@ class Family:
         self.private = {variable for variable, size in enumerate(sizes) if size < 0}
 
     @cached_property
+    def longest(self) -> int:
+        """The tests of the longest rule."""
+        return max(len(cube) for _, cube in self.rules)
+
+    @cached_property
+    def possible(self) -> set[int]:
+        """The values that have rules."""
+        return {value for value, _ in self.rules}
+
+    @cached_property
     def exclusive(self) -> bool:
         """Whether rules for different values provably never fire together."""
         by_value: list[list[Cube]] = [[] for _ in range(self.values)]

@@ -5,43 +5,60 @@ split both children, and then no descendant's values could be shown to exclude e
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from itertools import chain, repeat
 
-from hybrid.ground.graph import body_atoms, strong_components
-from hybrid.ground.program import Atom, Dnf
+from hybrid.engines.tree.survey import Survey
+from hybrid.ground.program import Atom
 from hybrid.job import checkpoint
 
 _LONGEST_BODY = 12
 
 
-def kinship(
-    rules: Sequence[Dnf], waves: Sequence[Collection[Atom]], coins: Mapping[Atom, int]
-) -> dict[Atom, Atom]:
-    """A representative for each atom. `coins` maps outcomes that one clause uses to their choices.
+def kinship(survey: Survey) -> dict[Atom, Atom]:
+    """A representative for each derived atom.
 
     Atoms of one wave are akin if they are heads of one clause, or if kindred atoms use them and
     they keep the same company in bodies.
     """
+    rules, choice_of, coins = survey.rules, survey.choice_of, survey.coins
     company: dict[Atom, set[Atom]] = defaultdict(set)
     users: dict[Atom, set[Atom]] = defaultdict(set)
     kin: dict[Atom, Atom] = {}
-    for wave in reversed(waves):
+
+    def traits(atom: Atom) -> Iterable[Hashable]:
+        others = frozenset(company.pop(atom, ())) - {atom}
+        return chain(zip(users.pop(atom, ()), repeat(others)), survey.coins_of(atom))
+
+    for wave in reversed(survey.waves):
         checkpoint()
-        links: dict[Atom, list[Atom]] = defaultdict(list)
-        first: dict[Hashable, Atom] = {}
-        for atom in wave:
-            others = frozenset(company.pop(atom, ())) - {atom}
-            traits: list[Hashable] = [(user, others) for user in users.pop(atom, ())]
-            traits += [coins[used] for used in body_atoms(rules[atom]) if used in coins]
-            for other in {first.setdefault(trait, atom) for trait in traits}:
-                links[atom].append(other)
-                links[other].append(atom)
-        for group in strong_components(wave, lambda atom: iter(links[atom])):  # noqa: B023
+        for group in linked(wave, traits):
             kin.update(dict.fromkeys(group, group[0]))
-        for atom in wave:
-            for body in rules[atom]:
-                used = [abs(literal) for literal in body if abs(literal) not in coins]
-                for each in used:
-                    users[each].add(kin[atom])
-                    company[each].update(used[:_LONGEST_BODY])
+            for body in chain.from_iterable(map(rules.__getitem__, group)):
+                used = [atom for atom in map(abs, body) if choice_of[atom] not in coins]
+                front = used[:_LONGEST_BODY]
+                for place, atom in enumerate(used):
+                    if rules[atom]:
+                        users[atom].add(group[0])
+                        if place < _LONGEST_BODY:
+                            company[atom].update(front)
     return kin
+
+
+def linked(
+    atoms: Iterable[Atom], traits: Callable[[Atom], Iterable[Hashable]]
+) -> Iterator[list[Atom]]:
+    """The smallest groups that keep together any two atoms with a trait in common."""
+    first_with: dict[Hashable, Atom] = {}
+    groups: dict[Atom, list[Atom]] = {}
+    for atom in atoms:
+        groups[atom] = group = [atom]
+        for trait in traits(atom):
+            joined = groups[first_with.setdefault(trait, atom)]
+            if joined is not group:
+                if len(joined) >= len(group):
+                    group, joined = joined, group
+                group += joined
+                for member in joined:
+                    groups[member] = group
+    return (group for atom, group in groups.items() if atom == group[0])

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from hybrid.engines.protocol import Floats
 from hybrid.engines.tree.arithmetic import Arithmetic
 from hybrid.engines.tree.network import Indices, Template
+from hybrid.engines.tree.pairing import Node
 from hybrid.engines.tree.passes import Chooser
 from hybrid.engines.tree.plan import Plan
 from hybrid.engines.tree.wiring import Wiring
@@ -97,11 +98,13 @@ def weighted_leaves(plan: Plan, program: GroundProgram) -> list[WeightedLeaves]:
     factors = plan.network.factors
     slots = np.array(program.slots)
     possible = np.flatnonzero(program.weights)
+
+    def choices(nodes: Sequence[Node]) -> Indices:
+        flat = [choice for node in nodes for choice in factors[node].choices]
+        return np.array(flat, np.intp).reshape(len(nodes), -1)
+
     return [
-        WeightedLeaves(
-            template, np.array([factors[node].choices for node in nodes], np.intp), possible, slots
-        )
-        for template, nodes in plan.leaves
+        WeightedLeaves(template, choices(nodes), possible, slots) for template, nodes in plan.leaves
     ]
 
 

@@ -32,6 +32,8 @@ _SCALAR_WORK = 100_000
 """Plain Python multiplies so many cells in half the time that numpy takes to load."""
 _WORK_PER_TABLE = 20
 _FLAT_CELLS = 1 << 22
+_FLAT_CELLS_PER_STACK = 1 << 13
+"""On larger stacks, the calls to numpy take less time than the arithmetic."""
 _FLAT_BYTES_PER_CELL = 64
 
 
@@ -74,7 +76,9 @@ class JunctionTree:
     def _is_plain_and_small(self) -> bool:
         """Whether the tables have no levels, and all fit in memory at once, with index arrays."""
         plan = self.plan
-        if plan.network.signed or plan.cells > _FLAT_CELLS:
+        if plan.network.signed or plan.cells > min(
+            _FLAT_CELLS, _FLAT_CELLS_PER_STACK * len(plan.stacks)
+        ):
             return False
         return _FLAT_BYTES_PER_CELL * (plan.cells + min(plan.work, _FLAT_CELLS)) <= memory_limit()
 

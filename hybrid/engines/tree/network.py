@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import compress, count
-from math import comb, prod
+from math import comb
 from typing import TYPE_CHECKING, NamedTuple
 
 from hybrid.ground.program import Atom, GroundProgram
@@ -51,7 +51,7 @@ class Template:
         shape = len(allowed) // level_cells, level_cells
         return cls(shape, cells, [-1] * len(cells), [0] * len(cells))
 
-    @property
+    @cached_property
     def cell_count(self) -> int:
         return self.shape[0] * self.shape[1]
 
@@ -106,7 +106,7 @@ class Network:
         tables = [factor for factor in self.factors if len(factor.scope) > 1]
         return not self.signed and 2 * sum(bool(table.choices) for table in tables) > len(tables)
 
-    def port_values(self, atom: Atom, truth: bool) -> tuple[int, list[int]]:
+    def port_values(self, atom: Atom, truth: bool) -> tuple[int, Sequence[int]]:
         """The port of an atom's variable, and the values at which the atom has this truth."""
         variable, mask = self.tests[atom]
         if not truth:
@@ -115,10 +115,13 @@ class Network:
 
     def cells(self, scope: Iterable[Variable]) -> int:
         """The size of a table over these variables."""
-        sizes = [self.sizes[variable] for variable in scope]
-        if LEVEL not in sizes:
-            return prod(sizes)
-        return prod(filter(None, sizes)) * order_count(min(sizes.count(LEVEL), 30))
+        cells, levels, sizes = 1, 0, self.sizes
+        for variable in scope:
+            if sizes[variable] == LEVEL:
+                levels += 1
+            else:
+                cells *= sizes[variable]
+        return cells * order_count(min(levels, 30)) if levels else cells
 
 
 @cache
@@ -128,7 +131,8 @@ def order_count(atoms: int) -> int:
     return int(2**atoms) + sum(comb(atoms, tied) * order_count(tied) for tied in range(atoms))
 
 
-def values_in(mask: int) -> list[int]:
+@lru_cache(512)
+def values_in(mask: int) -> tuple[int, ...]:
     if not mask & (mask - 1):
-        return [mask.bit_length() - 1] if mask else []
-    return [value for value, bit in enumerate(bin(mask)[:1:-1]) if bit == "1"]
+        return (mask.bit_length() - 1,) if mask else ()
+    return tuple(value for value, bit in enumerate(bin(mask)[:1:-1]) if bit == "1")

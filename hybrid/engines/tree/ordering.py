@@ -29,7 +29,7 @@ class Attempt(NamedTuple):
 
 def attempts(network: Network) -> Iterator[Attempt]:
     """Ways to find an order, the quick ones first. There are none if no order can do."""
-    plain = _Graph(network, lambda _: 1)
+    plain = _Graph(network)
     # The clock only ends the work on a graph that is far too wide, which can take gigabytes.
     first = goatd.decompose(plain.graph, order="mindegree", budget_ms=3000 + plain.size // 50)
     if first.treewidth > _HOPELESS_WIDTH:
@@ -41,7 +41,7 @@ def attempts(network: Network) -> Iterator[Attempt]:
     yield Attempt(quick, partial(_cause_by_cause, network))
     graphs = [plain]
     if len({_bits(network.sizes[variable]) for variable in plain.variables}) > 1:
-        graphs.insert(0, _Graph(network, _bits))
+        graphs.insert(0, _Graph(network, by_size=True))
     for seed in range(1, _ROUNDS):
         for graph in graphs:
             yield Attempt(quick, partial(graph.decompose, "minfill", seed))
@@ -76,20 +76,25 @@ class _Graph:
     goatd counts vertices, not cells. To stand for its size, a variable can have several vertices.
     """
 
-    def __init__(self, network: Network, weight: Callable[[int], int]) -> None:
+    def __init__(self, network: Network, by_size: bool = False) -> None:
         scopes = [factor.scope for factor in network.factors]
-        self.variables: list[Variable] = []
-        vertices: dict[Variable, range] = {}
-        for variable in sorted(set(chain.from_iterable(scopes))):
-            start = len(self.variables)
-            self.variables += [variable] * weight(network.sizes[variable])
-            vertices[variable] = range(start, len(self.variables))
-        edges: set[tuple[int, int]] = set()
+        self.variables = sorted(set(chain.from_iterable(scopes)))
+        """By vertex."""
+        if by_size:
+            self.variables = [v for v in self.variables for _ in range(_bits(network.sizes[v]))]
+        vertices = defaultdict(list)
+        for vertex, variable in enumerate(self.variables):
+            vertices[variable].append(vertex)
+        edges: dict[tuple[int, int], None] = {}
         for scope in scopes:
-            edges.update(combinations([v for each in sorted(scope) for v in vertices[each]], 2))
+            if by_size or len(scope) > 1:
+                for edge in combinations([v for each in sorted(scope) for v in vertices[each]], 2):
+                    edges[edge] = None
         self.size = len(edges) + len(self.variables) + 1
         self.graph = goatd.Graph(len(self.variables), sorted(edges))
-        self._degrees = Counter(self.variables[vertex] for edge in edges for vertex in edge)
+        self._degrees = [0] * len(network.sizes)
+        for vertex in chain.from_iterable(edges):
+            self._degrees[self.variables[vertex]] += 1
 
     def decompose(self, method: str, seed: int) -> list[Variable]:
         return self.leaves_first(goatd.decompose(self.graph, order=method, seed=seed))
@@ -98,16 +103,18 @@ class _Graph:
         """Each variable goes with the bag nearest to the root that holds it."""
         bags, neighbours = decomposition.bags, _neighbours(decomposition.edges)
         placed: dict[Variable, None] = {}
-        visited = set()
+        variables, visited = self.variables, set()
         stack = list(range(len(bags)))
         while stack:
             bag = stack.pop()
             if bag not in visited:
                 visited.add(bag)
                 stack += neighbours[bag]
-                new = [v for v in map(self.variables.__getitem__, bags[bag]) if v not in placed]
-                new.sort(key=self._degrees.__getitem__, reverse=True)
-                placed.update(dict.fromkeys(new))
+                new = [variables[v] for v in bags[bag] if variables[v] not in placed]
+                if len(new) > 1:
+                    new.sort(key=self._degrees.__getitem__, reverse=True)
+                for variable in new:
+                    placed[variable] = None
         return list(reversed(placed))
 
     def sweep(self) -> list[Variable]:

@@ -6,7 +6,7 @@ it share with the rest, and every other variable has been summed out.
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from heapq import heapify, heappop, heappush
+from heapq import heappop, heappush
 from itertools import chain, combinations
 from math import inf
 
@@ -16,8 +16,11 @@ from hybrid.job import checkpoint
 type Node = int
 
 _SECONDS_PER_PRODUCT = 1.5e-10
-_SECONDS_PER_CELL = 1.2e-8
+SECONDS_PER_CELL = 1.2e-8
 _SECONDS_PER_LEVEL_CELL = 1e-7
+_BEYOND_REACH = 1 << 200
+"""More cells are counted as so many, which a float can hold."""
+_FEW_TABLES = 8
 _LONG_PATH = 32
 _CHEAP_CELLS = 2048
 """A product of this size takes about as long as calling numpy for it."""
@@ -30,75 +33,103 @@ class Pairing:
         """It is left unfinished once its `seconds` exceed those to beat."""
         self._network = network
         self.scopes = [frozenset(factor.scope) for factor in network.factors]
-        self.children: dict[int, tuple[int, int]] = {}
+        self.children: dict[Node, tuple[Node, Node]] = {}
+        """The higher child comes first."""
+        self.roots: list[Node] = []
+        self._cells = [factor.template.cell_count for factor in network.factors]
         self._heights = [0] * len(self.scopes)
-        self._holders = Counter(chain.from_iterable(self.scopes))
-        self.roots: list[int] = []
+        self._holders = dict(Counter(chain.from_iterable(self.scopes)))
         self.seconds = 0.0
-        """A prediction for the two passes."""
+        """A prediction for the products of the two passes."""
         self.largest = 0
         """The cells of the largest table that a product makes."""
-        self._signed = network.signed
         self._eliminate(order, to_beat)
 
     def _eliminate(self, order: Sequence[Variable], to_beat: float) -> None:
-        turn = {variable: place for place, variable in enumerate(order)}.__getitem__
-        buckets: dict[int, list[int]] = defaultdict(list)
+        last = len(order)
+        turns = [last] * len(self._network.sizes)
+        for turn, variable in enumerate(order):
+            turns[variable] = turn
+        buckets: dict[int, list[Node]] = defaultdict(list, {last: self.roots})
 
-        def file(node: int) -> None:
-            scope = self.scopes[node]
-            (buckets[min(map(turn, scope))] if scope else self.roots).append(node)
+        def file(node: Node) -> None:
+            earliest = last
+            for variable in self.scopes[node]:
+                if turns[variable] < earliest:
+                    earliest = turns[variable]
+            buckets[earliest].append(node)
 
         for node in range(len(self.scopes)):
             file(node)
-        for place in range(len(order)):
-            if place in buckets and self.seconds <= to_beat:
+        for turn in range(last):
+            if turn in buckets and self.seconds <= to_beat:
                 checkpoint()
-                file(self._join_all(buckets.pop(place)))
+                file(self._join_all(buckets.pop(turn)))
 
-    def _join_all(self, nodes: list[int]) -> int:
+    def _join_all(self, nodes: list[Node]) -> Node:
         """Multiply a bucket's tables, so that few of the products are large."""
+        if len(nodes) > _FEW_TABLES:
+            nodes = self._join_smallest(nodes)
         scopes, cells = self.scopes, self._network.cells
-        if len(nodes) > 8:
-            queue = [(cells(scopes[n]), sorted(scopes[n]), self._heights[n], n) for n in nodes]
-            heapify(queue)
-            while len(queue) > 8:
-                node = self._join(heappop(queue)[-1], heappop(queue)[-1])
-                heappush(
-                    queue, (cells(scopes[node]), sorted(scopes[node]), self._heights[node], node)
-                )
-            nodes = [entry[-1] for entry in queue]
         while len(nodes) > 2:
-            pair = min(combinations(nodes, 2), key=lambda p: cells(scopes[p[0]] | scopes[p[1]]))
-            nodes = [*(node for node in nodes if node not in pair), self._join(*pair)]
+            nodes.sort(key=self._cells.__getitem__)
+            one, other = nodes[:2]
+            if not scopes[one] <= scopes[other]:  # or else no product is smaller
+                pairs = combinations(nodes, 2)
+                one, other = min(pairs, key=lambda pair: cells(scopes[pair[0]] | scopes[pair[1]]))
+            nodes.remove(one)
+            nodes.remove(other)
+            nodes.append(self._join(one, other))
         return self._join(*nodes) if len(nodes) == 2 else nodes[0]
 
-    def _join(self, one: int, other: int) -> int:
-        first, second = self.scopes[one], self.scopes[other]
-        scope = union = first | second
-        for variable in first & second:
-            self._holders[variable] -= 1
-            if self._holders[variable] == 1:
-                scope -= {variable}
-        self._count(union, scope)
-        if self._heights[one] < self._heights[other]:
-            one, other = other, one
-        self.children[len(self.scopes)] = one, other
-        self.scopes.append(scope)
-        self._heights.append(self._heights[one] + 1)
-        return len(self.scopes) - 1
+    def _join_smallest(self, nodes: list[Node]) -> list[Node]:
+        """Bring many tables down to a few. Those over the same variables meet first."""
 
-    def _count(self, union: frozenset[Variable], scope: frozenset[Variable]) -> None:
-        network = self._network
-        work = min(network.cells(union), 1 << 200)
-        if self._signed and any(network.sizes[variable] == LEVEL for variable in union):
-            self.seconds += work * _SECONDS_PER_LEVEL_CELL
-            self.largest = max(self.largest, work)
+        def entry(node: Node) -> tuple[int, list[Variable], int, Node]:
+            return self._cells[node], sorted(self.scopes[node]), self._heights[node], node
+
+        queue = sorted(map(entry, nodes))
+        while len(queue) > _FEW_TABLES:
+            heappush(queue, entry(self._join(heappop(queue)[-1], heappop(queue)[-1])))
+        return [node for *_, node in queue]
+
+    def _join(self, one: Node, other: Node) -> Node:
+        scopes, holders, heights = self.scopes, self._holders, self._heights
+        small, large = (one, other) if self._cells[one] < self._cells[other] else (other, one)
+        if scopes[small] <= scopes[large]:
+            union, shared, work = scopes[large], scopes[small], self._cells[large]
         else:
-            cells = min(network.cells(scope), work)
-            seconds = work * _SECONDS_PER_PRODUCT + cells * _SECONDS_PER_CELL
-            self.seconds += 2 * seconds if self._signed else seconds
-            self.largest = max(self.largest, cells)
+            union, shared = scopes[one] | scopes[other], scopes[one] & scopes[other]
+            work = self._network.cells(union)
+        summed = []
+        for variable in shared:
+            holders[variable] -= 1
+            if holders[variable] == 1:
+                summed.append(variable)
+        scope = union.difference(summed) if summed else union
+        cells = self._network.cells(scope) if summed else work
+        self._count(union, work, cells)
+        if heights[one] < heights[other]:
+            one, other = other, one
+        node = len(scopes)
+        self.children[node] = one, other
+        scopes.append(scope)
+        heights.append(heights[one] + 1)
+        self._cells.append(cells)
+        return node
+
+    def _count(self, union: frozenset[Variable], work: int, cells: int) -> None:
+        network = self._network
+        if work > _BEYOND_REACH:
+            work = cells = _BEYOND_REACH
+        if network.signed and any(network.sizes[variable] == LEVEL for variable in union):
+            self.seconds += work * _SECONDS_PER_LEVEL_CELL
+            cells = work
+        else:
+            seconds = work * _SECONDS_PER_PRODUCT + cells * SECONDS_PER_CELL
+            self.seconds += 2 * seconds if network.signed else seconds
+        if cells > self.largest:
+            self.largest = cells
 
     def shorten_paths(self) -> None:
         """Turn long runs of small products into balanced trees, whose layers run side by side."""
@@ -115,7 +146,7 @@ class Pairing:
                 while len(shorter := self._halve(path)) < 0.9 * len(path):
                     path = shorter
 
-    def _halve(self, path: list[int]) -> list[int]:
+    def _halve(self, path: list[Node]) -> list[Node]:
         """Rewrite (a·b)·c as a·(b·c) at every other node, where that is cheap."""
         checkpoint()
         scopes, children = self.scopes, self.children
@@ -136,7 +167,7 @@ class Pairing:
             lower = upper
         return kept if lower is None else [*kept, lower]
 
-    def bottom_up(self) -> list[int]:
+    def bottom_up(self) -> list[Node]:
         """The products, each after its operands."""
         found = []
         stack = list(self.roots)

@@ -57,8 +57,8 @@ def _leaves(network: Network) -> list[Leaves]:
     """Ports and roots do not mix with other factors."""
     ports = set(network.ports.values())
     groups = defaultdict(list)
-    for node, (scope, template, _) in enumerate(network.factors):
-        groups[template, node in ports, not scope].append(node)
+    for node, factor in enumerate(network.factors):
+        groups[factor.template, node in ports, not factor.scope].append(node)
     return [Leaves(template, nodes) for (template, *_), nodes in groups.items()]
 
 
@@ -67,7 +67,9 @@ def _steps(network: Network, pairing: Pairing) -> list[Step]:
     axes = [factor.scope for factor in network.factors]  # the ordinary variables of each table
     if signed:
         axes = [tuple(v for v in scope if sizes[v] != LEVEL) for scope in axes]
-    axes += [()] * (len(scopes) - len(axes))
+    shapes = [tuple([sizes[variable] for variable in each]) for each in axes]
+    axes += [()] * len(pairing.children)
+    shapes += [()] * len(pairing.children)
     heights = [0] * len(scopes)
     groups: dict[tuple[int, Contraction, int], list[Node]] = defaultdict(list)
     levels: tuple[tuple[bool, bool, bool], ...] = ()
@@ -78,17 +80,14 @@ def _steps(network: Network, pairing: Pairing) -> list[Step]:
         if len(scopes[left]) > len(scopes[right]):
             left, right = right, left
         first, second, scope = axes[left], axes[right], scopes[node]
-        variables = first + tuple([variable for variable in second if variable not in first])
+        matches = [(first.index(v), second.index(v), v in scope) for v in first if v in second]
         if signed:
             union = sorted(v for v in scopes[left] | scopes[right] if sizes[v] == LEVEL)
             levels = tuple((v in scopes[left], v in scopes[right], v in scope) for v in union)
-        contraction = form(
-            tuple([sizes[variable] for variable in variables]),
-            tuple([variable in scope for variable in first]),
-            tuple([variables.index(variable) for variable in second]),
-            levels,
-        )
-        axes[node] = tuple([variables[number] for number in contraction.scope])
+        contraction = form(shapes[left], shapes[right], tuple(matches), levels)
+        both = first + second
+        axes[node] = tuple([both[number] for number in contraction.scope])
+        shapes[node] = contraction.result.sizes
         heights[node] = height = max(heights[left], heights[right]) + 1
         alone = node if contraction.cells > _STACKED_CELLS else -1
         groups[height, contraction, alone] += node, left, right

@@ -7,7 +7,7 @@ from hybrid.engines.tree.encoding import encode
 from hybrid.engines.tree.limits import require_memory
 from hybrid.engines.tree.model import JunctionTree
 from hybrid.engines.tree.ordering import KINDS, attempts
-from hybrid.engines.tree.pairing import Pairing
+from hybrid.engines.tree.pairing import SECONDS_PER_CELL, Pairing
 from hybrid.engines.tree.plan import Plan
 from hybrid.job import checkpoint
 
@@ -21,38 +21,41 @@ class TreeSearch:
         """The tree will hold only for evidence that includes what is `known`."""
         self._problem = problem
         self.network = encode(problem, known)
+        self._filling = SECONDS_PER_CELL * sum(f.template.cell_count for f in self.network.factors)
         self._attempts = attempts(self.network)
         self._next = next(self._attempts, None)
-        self._best: Pairing | None = None
-        self._tree: JunctionTree | None = None
+        self._best: Pairing | JunctionTree | None = None
+        self._multiplying = inf
+        """The part of `seconds` that another order can change."""
         self._spent = 0.0
         self._try_next()
         for _ in range(KINDS - 1):
-            if self._next and self._next.seconds < self.seconds:
+            if self._next and self._next.seconds < self._multiplying:
                 self._try_next()
 
     @property
     def seconds(self) -> float:
         """For one answer from the best tree so far."""
-        return self._best.seconds if self._best else inf
+        return self._filling + self._multiplying
 
     def improve(self, seconds: float = _LONGEST_SEARCH) -> None:
         """Search until that has taken so long in all, or as long as an answer would."""
-        while self._next and self._spent + self._next.seconds < min(seconds, self.seconds):
+        while self._next and self._spent + self._next.seconds < min(seconds, self._multiplying):
             self._try_next()
 
     def _try_next(self) -> None:
         checkpoint()
         if self._next:
             self._spent += self._next.seconds
-            found = Pairing(self.network, self._next.find(), self.seconds)
-            if found.seconds < self.seconds:
-                self._best, self._tree = found, None
+            found = Pairing(self.network, self._next.find(), self._multiplying)
+            if found.seconds < self._multiplying:
+                self._best, self._multiplying = found, found.seconds
             self._next = next(self._attempts, None)
 
     def build(self) -> JunctionTree:
         """The best tree, or a `LimitError` if its tables do not fit."""
-        require_memory(8 * self._best.largest if self._best else inf)
-        assert self._best
-        self._tree = self._tree or JunctionTree(self._problem, Plan(self.network, self._best))
-        return self._tree
+        if not isinstance(self._best, JunctionTree):
+            require_memory(8 * self._best.largest if self._best else inf)
+            assert self._best
+            self._best = JunctionTree(self._problem, Plan(self.network, self._best))
+        return self._best

@@ -1,0 +1,80 @@
+"""Variables that are not yet in the network. Rules of a form that was met before cost little."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from hybrid.engines.tree.family import Family, Rule
+from hybrid.engines.tree.network import Test, Variable
+
+_MOST_USES = 4
+"""For each outcome of a private choice. Beside coins, one that many rules test is a parent."""
+_END_OF_RULE = -1
+
+
+class Draft(NamedTuple):
+    family: Family
+    variables: Sequence[Variable]
+    """What the family's numbers stand for."""
+
+    def rules(self) -> list[Rule]:
+        family, variables = self
+        return [
+            (value, tuple([(variables[number], mask) for number, mask in cube]))
+            for value, cube in family.rules
+        ]
+
+    def private(self) -> set[Variable]:
+        return {self.variables[number] for number in self.family.private}
+
+
+class Drafter:
+    def __init__(self, sizes: Sequence[int], uses: Sequence[int]) -> None:
+        """`uses` is by choice. The variable after the choices is the unit, which has one value."""
+        self._sizes, self._uses, self._unit = sizes, uses, len(uses)
+        self._family = cache(Family)
+        self._studied: dict[object, tuple[Family, list[int]]] = {}
+
+    def __call__(self, rules: Iterable[tuple[int, Iterable[Test]]], values: int) -> Draft:
+        """Tests on one variable are merged. Constants and rules that cannot fire are dropped."""
+        numbers = {self._unit: 0}
+        form: list[int] = []
+        for value, tests in rules:
+            for variable, mask in tests:
+                if variable not in numbers:
+                    numbers[variable] = len(numbers)
+                form.append(numbers[variable])
+                form.append(mask)
+            form.append(_END_OF_RULE)
+            form.append(value)
+        variables, sizes, uses, unit = [*numbers], self._sizes, self._uses, self._unit
+        kinds = [(sizes[v], uses[v]) if v < unit else sizes[v] for v in variables]
+        key = (values, len(form), *form, *kinds)
+        studied = self._studied.get(key)
+        if studied is None:
+            studied = self._studied[key] = self._study(form, variables, values)
+        return Draft(studied[0], [variables[number] for number in studied[1]])
+
+    def _study(
+        self, form: Sequence[int], variables: Sequence[Variable], values: int
+    ) -> tuple[Family, list[int]]:
+        """The family, and the number in the form of each of its variables."""
+        kept: dict[int, int] = {}
+        rules: list[Rule] = []
+        masks: dict[int, int] = {}
+        for number, argument in zip(form[::2], form[1::2], strict=True):
+            if number != _END_OF_RULE:
+                masks[number] = masks[number] & argument if number in masks else argument
+                continue
+            if all(masks.values()):
+                cube = [(kept.setdefault(n, len(kept)), mask) for n, mask in masks.items() if n]
+                rules.append((argument, tuple(cube)))
+            masks = {}
+        mentions = Counter(form[::2])
+        sizes = {number: self._sizes[variables[number]] for number in kept}
+        choices = (n for n in kept if variables[n] < self._unit)
+        own = {n for n in choices if self._uses[variables[n]] == mentions[n]}
+        private = {n for n in own if mentions[n] <= _MOST_USES * sizes[n]} or own
+        marked = tuple(-size if n in private else size for n, size in sizes.items())
+        return self._family(tuple(rules), marked, values), list(kept)
