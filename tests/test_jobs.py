@@ -68,3 +68,11 @@ def test_a_container_caps_the_memory(monkeypatch, tmp_path, caps):
             path.write_text(f"{cap}\n")
     monkeypatch.setattr(machine, "CONTAINER_LIMITS", paths)
     assert machine.available_memory() == 1 << 20
+
+
+def test_the_collector_runs_seldom_only_during_a_job():
+    usual = gc.get_threshold()
+    assert run_job(gc.get_threshold, Job())[0] > usual[0]
+    with pytest.raises(TimeLimitError):
+        run_job(lambda: time.sleep(0.2), Job(), timeout=0.01)
+    assert gc.get_threshold() == usual

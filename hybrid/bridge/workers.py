@@ -5,11 +5,13 @@ timeout can always end, and a worker does the job. A worker also has the deep st
 many levels needs.
 """
 
+import gc
 import math
 import os
 import queue
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from hybrid.bridge import prolog
@@ -19,6 +21,7 @@ from hybrid.machine import available_memory
 from hybrid.threads import Errand, start_thread
 
 STACK_BYTES = 1 << 30  # address space: only what is used takes memory. Under a cap, an eighth.
+OBJECTS_PER_COLLECTION = 200_000
 
 type _Inbox = queue.SimpleQueue[Errand[Any] | None]
 """All that is known of a worker. None retires it."""
@@ -43,9 +46,10 @@ def run_job[T](work: Callable[[], T], job: Job, timeout: float | None = None) ->
     errand, worker = Errand(as_job), _hire()
     deadline = time.monotonic() + (math.inf if timeout is None else timeout)
     try:
-        worker.put(errand)
-        if not errand.wait(lambda: deadline - time.monotonic()):
-            raise time_limit_error(timeout or 0, job.advice)
+        with _collecting_seldom():
+            worker.put(errand)
+            if not errand.wait(lambda: deadline - time.monotonic()):
+                raise time_limit_error(timeout or 0, job.advice)
     except BaseException:
         # The worker is retired, so that a late interrupt cannot hit another job.
         job.cancel()
@@ -56,6 +60,20 @@ def run_job[T](work: Callable[[], T], job: Job, timeout: float | None = None) ->
         return errand.result()
     except MemoryError:
         raise LimitError("out of memory", hint=job.advice) from None
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """A ground program is millions of tuples, and none is garbage."""
+    usual = gc.get_threshold()
+    if not 0 < usual[0] < OBJECTS_PER_COLLECTION:  # by the user's wish, or for another job
+        yield
+        return
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _hire() -> _Inbox:
