@@ -42,6 +42,9 @@ CHEAP_SECONDS = 0.15
 SECONDS_PER_LITERAL = 2e-6
 SPECIAL_GAIN = 3
 """A tree for particular evidence must be so many times cheaper than the one for all."""
+DEAR_SECONDS = 1.0
+SHORT_TRIAL_NODES = 120_000
+"""Where the first tree is dear, this trial takes about as long as the search for a better one."""
 NODES_PER_SECOND = 400_000
 MOST_TRIAL_NODES = 15_000_000
 HOPELESS_SECONDS = 1e4
@@ -132,11 +135,17 @@ class Dispatcher:
     def _ask_the_cheaper[T](self, known: Evidence, question: Callable[[Compiled], T]) -> T:
         """A diagram gets as much work as the tree is predicted to take."""
         search = self._search_for(known)
+        is_noisy = search.network.is_noisy
+        if self._is_small and DEAR_SECONDS < search.seconds <= HOPELESS_SECONDS:
+            answer = self._try(SHORT_TRIAL_NODES, question, is_noisy)
+            if answer is not None:
+                return answer
         if search.seconds <= 100 * HOPELESS_SECONDS:
             search.improve(min(self._cheap, search.seconds / 5))
         if not self._prefer_tree and self._cheap < search.seconds <= HOPELESS_SECONDS:
             nodes = min(int(NODES_PER_SECOND * search.seconds), MOST_TRIAL_NODES)
-            if (answer := self._try(nodes, question, search.network.is_noisy)) is not None:
+            answer = self._try(nodes, question, is_noisy)
+            if answer is not None:
                 return answer
         try:
             return self._ask_tree(search, question)

@@ -1,8 +1,8 @@
 """Builds a problem's diagrams, trying a cheap order and a small manager before dearer ones."""
 
+import functools
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from typing import Any, NamedTuple
 
 from hybrid import job
@@ -87,7 +87,7 @@ class Workshop:
                 self._is_fresh = False
                 try:
                     builder = self._builder = self._builder or self._start(attempt)
-                    return builder.manager.run(partial(work, builder))
+                    return builder.manager.run(functools.partial(work, builder))
                 except OutOfNodes as reason:
                     self._builder, self._is_fresh = None, True
                     if following := self._after(attempt, reason):
@@ -147,9 +147,9 @@ def _attempts(problem: Problem, planner: Planner, allowance: Allowance) -> Itera
     size, most = problem.program.size, allowance.nodes
     modest = 50_000 + 20 * size
     budget = min(modest, most or modest)
-    quick = planner.quick()
+    quick = functools.cache(planner.quick)
     if budget == most or budget > 3 * allowance.outgrown:
-        yield _Attempt(quick, budget, min(512 * size, 1 << 18), wary=True)
+        yield _Attempt(quick(), budget, min(512 * size, 1 << 18), wary=True)
     if budget == most:
         return
     with job.stage("order") as sizes:
@@ -167,7 +167,7 @@ def _attempts(problem: Problem, planner: Planner, allowance: Allowance) -> Itera
 
 
 def _attempts_in_earnest(
-    orders: list[Order], quick: list[int], modest: int, most: int | None
+    orders: list[Order], quick: Callable[[], list[int]], modest: int, most: int | None
 ) -> Iterator[_Attempt]:
     """The last has the best order and all the nodes. Its cache may take longer than the diagram."""
     best = orders[0]
@@ -181,7 +181,7 @@ def _attempts_in_earnest(
         else:
             affordable = orders if not most or most > len(orders) * budget else [best]
             yield from (_Attempt(order.choices, budget, TRIAL_CACHE) for order in affordable)
-    elif not best.is_cyclic and best.choices != quick and 8 * modest < TRIAL_CACHE < cache:
+    elif not best.is_cyclic and 8 * modest < TRIAL_CACHE < cache and best.choices != quick():
         yield _Attempt(best.choices, 2 * modest, TRIAL_CACHE // 2, wary=True)
     yield _Attempt(best.choices, most, cache)
 
