@@ -15,10 +15,10 @@ def close(expected):
     return pytest.approx(expected, rel=1e-9, abs=0)
 
 
-def check_every_method(compiled, problem, seed, cases=6):
+def check_every_method(compiled, problem, seed, cases=6, known=None):
     rng, oracle, program = random.Random(seed), Oracle(problem), problem.program
     weights = [program.weights, *(random_weights(rng, program) for _ in range(cases - 1))]
-    evidence = [random_evidence(rng, problem) for _ in range(cases)]
+    evidence = [random_evidence(rng, problem) | (known or {}) for _ in range(cases)]
     for case in zip(weights, evidence, strict=True):
         _check_marginals(compiled, oracle, *case)
         _check_best_world(compiled, oracle, [w * rng.uniform(0.2, 3) for w in case[0]], case[1])

@@ -58,6 +58,31 @@ def test_unsimplified_programs_with_evidence_built_in():
     assert answered > 285
 
 
+def test_every_method_with_evidence_built_in():
+    for seed in range(5030, 5070):
+        rng = random.Random(seed)
+        network = structures.bayesian_network(random.Random(seed), nodes=4, most_worlds=300)
+        problem = random_problem(seed) if seed % 3 else network.problem
+        known = random_evidence(rng, problem)
+        compiled = tree(problem, known)
+        if not compiled.plan.network.signed:
+            check_every_method(compiled, problem, seed, cases=2, known=known)
+
+
+def test_a_gradient_through_levels_with_weights_for_each_case():
+    builder = Builder()
+    start, first, second = builder.coin(0.4), builder.atom(), builder.atom()
+    builder.rule(first, start)
+    builder.rule(first, second, builder.coin(0.7))
+    builder.rule(second, first, builder.coin(0.3))
+    alone = builder.atom([builder.coin(0.2)])
+    problem = Problem(builder.program(), (), (second, alone))
+    known, weights = {second: True, alone: True}, problem.program.weights
+    signs = dict.fromkeys(known, np.ones(2, np.int8))
+    found = tree(problem, known).gradient(np.array([weights, weights]).T, signs)
+    assert found.values[:, 1].tolist() == close(Oracle(problem).gradient(weights, known))
+
+
 def test_small_networks_agree_with_enumeration():
     for seed in range(25):
         problem = structures.bayesian_network(random.Random(seed), nodes=4, most_worlds=300).problem

@@ -1,7 +1,7 @@
 """Writes variables and factors, and keeps every table narrow."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from itertools import chain
 
 from hybrid.engines.tree import tables
@@ -53,8 +53,7 @@ class NetworkBuilder:
             return False
         if family.rows <= 4 * rules:
             return True
-        cells = family.rows * family.values
-        return len(family.parents) <= _FEW_PARENTS and cells <= _MOST_SPARSE_CELLS
+        return len(family.parents) <= _FEW_PARENTS and family.cells <= _MOST_SPARSE_CELLS
 
     def define(self, draft: Draft) -> Variable:
         """Add a variable. Rules for different values must exclude each other."""
@@ -72,8 +71,7 @@ class NetworkBuilder:
 
     def _by_leaf(self, leaves: Sequence[Leaf]) -> list[Rule]:
         """Add a variable for the leaf that is reached, and put the rules in terms of it."""
-        self.sizes.append(len(leaves))
-        selector = len(self.sizes) - 1
+        selector = self._new_variable(len(leaves))
         for parent in dict.fromkeys(chain.from_iterable(path for path, _ in leaves)):
             masks = (path.get(parent, -1) for path, _ in leaves)
             self._add((selector, parent), tables.allowing, self.sizes[parent], *masks)
@@ -127,15 +125,29 @@ class NetworkBuilder:
         return self.test(self.define(draft), 1)
 
     def _tabulate(self, draft: Draft) -> Variable:
-        family, variables = draft
-        if family.rows * family.values > _MOST_SPARSE_CELLS:
-            require_memory(family.rows * family.values * _BYTES_PER_CELL)
-        self.sizes.append(family.size)
-        variable = len(self.sizes) - 1
-        scope = (*[variables[parent] for parent in family.parents], variable)
-        choices = tuple([variables[choice] for choice in family.folded])
-        self._factors.append(Factor(scope, family.template, choices))
+        family = draft.family
+        if family.cells > _MOST_SPARSE_CELLS:
+            require_memory(family.cells * _BYTES_PER_CELL)
+        variable = self._new_variable(family.size)
+        self._factors.append(Factor((*draft.parents(), variable), family.template, draft.folded()))
         return variable
+
+    def _new_variable(self, size: int) -> Variable:
+        self.sizes.append(size)
+        return len(self.sizes) - 1
+
+    def constrain(self, draft: Draft, mask: int) -> None:
+        """Rule out the worlds in which a variable that nothing uses has none of these values."""
+        family = draft.family
+        if (
+            self.is_narrow(family)
+            and len(family.parents) < 2
+            and family.cells <= _MOST_SPARSE_CELLS
+        ):
+            arguments = family.template, family.size, mask
+            self._add(draft.parents(), Template.restricted, *arguments, choices=draft.folded())
+        else:
+            self.require((self.define(draft), mask))
 
     def require(self, test: Test) -> None:
         """Rule out the worlds in which the test fails."""
@@ -143,13 +155,11 @@ class NetworkBuilder:
         self._add((variable,), tables.allowing, self.sizes[variable], mask)
 
     def level(self) -> Variable:
-        self.sizes.append(LEVEL)
-        return len(self.sizes) - 1
+        return self._new_variable(LEVEL)
 
     def truth(self, level: Variable) -> Test:
         """A Boolean for an atom on a cycle, which is cheaper to carry elsewhere than its level."""
-        self.sizes.append(2)
-        variable = len(self.sizes) - 1
+        variable = self._new_variable(2)
         self._add((variable, level), tables.truth_of_level)
         return variable, 1
 
@@ -169,13 +179,13 @@ class NetworkBuilder:
         self,
         scope: tuple[Variable, ...],
         table: Callable[..., Template],
-        *arguments: int,
+        *arguments: Hashable,
         choices: tuple[int, ...] = (),
     ) -> None:
         key = table, arguments
         if key not in self._templates:
             self._templates[key] = table(*arguments)
-        if scope[0] == self._unit:  # it would tie unrelated factors together
+        if scope and scope[0] == self._unit:  # it would tie unrelated factors together
             scope = scope[1:]
         self._factors.append(Factor(scope, self._templates[key], choices))
 

@@ -25,6 +25,12 @@ class Draft(NamedTuple):
             for value, cube in family.rules
         ]
 
+    def parents(self) -> tuple[Variable, ...]:
+        return tuple([self.variables[number] for number in self.family.parents])
+
+    def folded(self) -> tuple[Variable, ...]:
+        return tuple([self.variables[number] for number in self.family.folded])
+
     def private(self) -> set[Variable]:
         return {self.variables[number] for number in self.family.private}
 

@@ -15,6 +15,8 @@ from hybrid.ground.program import Atom, Body
 from hybrid.job import checkpoint
 
 _FEW_VALUES = 8
+_NONE = 0b10
+"""The value of a lone atom's variable where the atom is false."""
 
 
 def encode(problem: Problem, known: Evidence) -> Network:
@@ -61,22 +63,25 @@ class _Encoder:
 
     def _add_block(self, block: Block) -> None:
         atoms, draft = block
-        builder, tests = self.builder, self.tests
-        if len(atoms) == 1 and self.known.get(atoms[0]) is False:
-            self._refute(draft)
-            tests[atoms[0]] = builder.false
-            return
+        builder, tests, known = self.builder, self.tests, self.known
         if self._only_renames(draft):
             masks = [0] * len(atoms)
             for value, ((_, mask),) in draft.family.rules:
                 masks[value] |= mask
             for atom, mask in zip(atoms, masks, strict=True):
                 tests[atom] = builder.test(draft.variables[0], mask)
+            self._observe(atoms)
+        elif len(atoms) == 1 and known.get(atoms[0]) is False:
+            self._refute(draft)
+            self._settle(atoms)
+        elif any(map(known.get, atoms)):
+            holding = [value for value, atom in enumerate(atoms) if known.get(atom)]
+            builder.constrain(draft, 1 << holding[0] if len(holding) == 1 else 0)
+            self._settle(atoms)
         else:
             variable = builder.define(draft)
             for value, atom in enumerate(atoms):
                 tests[atom] = builder.test(variable, 1 << value)
-        if self.known:
             self._observe(atoms)
 
     def _refute(self, draft: Draft) -> None:
@@ -85,7 +90,7 @@ class _Encoder:
         for _, cube in draft.rules():
             by_parents[self.finder.parents([variable for variable, _ in cube])].append(cube)
         for cubes in by_parents.values():
-            self.builder.require(self.builder.negation(self.builder.disjunction(cubes)))
+            self.builder.constrain(self.builder.draft([(0, cube) for cube in cubes], 1), _NONE)
 
     def _only_renames(self, draft: Draft) -> bool:
         """Whether the values are best taken as tests on their one parent."""
@@ -97,14 +102,16 @@ class _Encoder:
 
     def _observe(self, atoms: Sequence[Atom]) -> None:
         """Build in what is known of the atoms of one variable. They become constants."""
-        known, builder = self.known, self.builder
+        known = self.known
+        if seen := [atom for atom in atoms if atom in known]:
+            for atom in seen:
+                self.builder.require(self.tests[atom if known[atom] else -atom])
+            self._settle(atoms if any(map(known.get, seen)) else seen)
+
+    def _settle(self, atoms: Sequence[Atom]) -> None:
+        """Those that are not known to hold are false."""
         for atom in atoms:
-            if atom in known:
-                builder.require(self.tests[atom if known[atom] else -atom])
-        one_holds = any(map(known.get, atoms))
-        for atom in atoms:
-            if one_holds or atom in known:
-                self.tests[atom] = builder.true if known.get(atom) else builder.false
+            self.tests[atom] = self.builder.true if self.known.get(atom) else self.builder.false
 
     def _add_cycle(self, component: Collection[Atom]) -> None:
         builder = self.builder

@@ -111,6 +111,11 @@ class Family:
         return prod(self.sizes[parent] for parent in self.parents)
 
     @cached_property
+    def cells(self) -> int:
+        """Of the table, but for the value "none"."""
+        return self.rows * self.values
+
+    @cached_property
     def size(self) -> int:
         """The variable's values, with "none" only if that can happen."""
         return self.template.shape[0] // self.rows

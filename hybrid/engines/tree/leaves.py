@@ -31,13 +31,21 @@ class WeightedLeaves:
         self.has_choices = bool(choices.size)
         self._shape = template.shape
         self._choices = choices
-        self._cells, self._all_owners, ranks = template.arrays
-        self._starts = np.flatnonzero(np.diff(self._cells, prepend=-1))
-        self._drawn = np.flatnonzero(self._all_owners >= 0)
-        self._owners = self._all_owners[self._drawn]
-        firsts = np.searchsorted(possible, slots[choices])
-        self._slots = possible[firsts[:, self._owners] + ranks[self._drawn]]
         self._first_slots = slots
+        self._cells, self._owners, ranks = template.arrays
+        self._starts = np.flatnonzero(np.diff(self._cells, prepend=-1))
+        self._drawn = np.flatnonzero(self._owners >= 0)
+        """The terms that are weights."""
+        firsts = np.searchsorted(possible, slots[choices])
+        counts = np.searchsorted(possible, slots[choices[0] + 1]) - firsts[0]
+        earlier = np.cumsum(counts) - counts
+        self._outcome_owners = np.repeat(np.arange(len(counts)), counts)
+        """For each possible outcome of a factor's choices. Evidence may leave one with no term."""
+        outcome_ranks = np.arange(counts.sum()) - earlier[self._outcome_owners]
+        self._outcome_slots = possible[firsts[:, self._outcome_owners] + outcome_ranks]
+        self._outcomes = earlier[self._owners[self._drawn]] + ranks[self._drawn]
+        self._slots = self._outcome_slots[:, self._outcomes]
+        """By factor and drawn term."""
 
     def _terms(self, weights: Floats, one: float) -> Floats:
         cases = weights.shape[1] if len(self._drawn) else 1
@@ -63,17 +71,17 @@ class WeightedLeaves:
         # choices' shares, not take this one's from 1, keeps a small sum exact.
         if weights.shape[1] == 1 and by_term.shape[1] <= min(by_term.shape[2], _FEW_TERMS):
             factors = self._terms(weights, 1.0).swapaxes(1, 2)
-            mixture = factors * (self._owners[:, None] != self._all_owners)
-            mixture[:, :, self._drawn] += self._slots[:, :, None] == self._slots[:, None]
-            gradient[self._slots] = mixture @ by_term
+            mixture = factors * (self._outcome_owners[:, None] != self._owners)
+            mixture[:, self._outcomes, self._drawn] += 1
+            gradient[self._outcome_slots] = mixture @ by_term
             return
         count, owners = self._choices.shape
-        shares = np.zeros((count, owners + 2, by_term.shape[2]))
         terms = by_term * self._terms(weights, 1.0)
-        np.add.at(shares, (slice(None), self._all_owners + 1), terms)
+        shares = np.zeros((count, owners + 2, terms.shape[2]))
+        np.add.at(shares, (slice(None), self._owners + 1), terms)
         before = np.cumsum(shares, axis=1)[:, :-2]
         after = np.cumsum(shares[:, ::-1], axis=1)[:, ::-1][:, 2:]
-        gradient[self._slots] = (before + after)[:, self._owners]
+        gradient[self._outcome_slots] = (before + after)[:, self._outcome_owners]
         np.add.at(gradient, self._slots, by_term[:, self._drawn])
 
     def fill_picks(
@@ -81,15 +89,15 @@ class WeightedLeaves:
     ) -> None:
         """For each selected cell, pick one of its terms and so an outcome."""
         first = np.searchsorted(self._cells, cells)
-        longest = int(np.diff(self._starts, append=len(self._cells)).max())
+        longest = int(np.diff(self._starts, append=len(self._cells)).max(initial=1))
         options = np.minimum(first[..., None] + np.arange(longest), len(self._cells))
         each = np.arange(len(cells))[:, None, None]
         logs = np.pad(self._terms(log_weights, 0.0)[..., 0], ((0, 0), (0, 1)))[each, options]
         logs[np.append(self._cells, -1)[options] != cells[..., None]] = -np.inf
         terms = first + choose(logs)
-        factor, draw = np.nonzero(self._all_owners[terms] >= 0)
+        factor, draw = np.nonzero(self._owners[terms] >= 0)
         terms = terms[factor, draw]
-        choices = self._choices[factor, self._all_owners[terms]]
+        choices = self._choices[factor, self._owners[terms]]
         slots = self._slots[factor, np.searchsorted(self._drawn, terms)]
         picks[choices, draw] = slots - self._first_slots[choices]
 

@@ -51,6 +51,13 @@ class Template:
         shape = len(allowed) // level_cells, level_cells
         return cls(shape, cells, [-1] * len(cells), [0] * len(cells))
 
+    def restricted(self, size: int, mask: int) -> Template:
+        """Without the last variable, of which only the values in the mask count."""
+        kept = [mask >> cell % size & 1 for cell in self.cells]
+        cells = [cell // size for cell in compress(self.cells, kept)]
+        owners, ranks = list(compress(self.owners, kept)), list(compress(self.ranks, kept))
+        return Template((self.shape[0] // size, 1), cells, owners, ranks)
+
     @cached_property
     def cell_count(self) -> int:
         return self.shape[0] * self.shape[1]
