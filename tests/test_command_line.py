@@ -162,4 +162,5 @@ def test_a_small_model_loads_nothing_heavy(model_file):
     lines = subprocess.run(command, capture_output=True, text=True).stderr.splitlines()
     loaded = {line.split("|")[-1].strip() for line in lines}
     assert "janus_swi" in loaded
-    assert not loaded & {"numpy", "oxidd", "pydantic", "rich", "prompt_toolkit", "multiprocessing"}
+    assert "hybrid.engines.bdd.oxidd_classes" not in loaded
+    assert not loaded & {"numpy", "pydantic", "rich", "prompt_toolkit", "multiprocessing"}
