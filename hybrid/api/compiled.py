@@ -15,7 +15,8 @@ from hybrid.api.arguments import (
 from hybrid.engines.protocol import Floats
 from hybrid.errors import InputError
 from hybrid.tasks.marginals import Probabilities
-from hybrid.tasks.reevaluation import Name, Reevaluator
+from hybrid.tasks.reevaluation import Reevaluator
+from hybrid.tasks.vocabulary import Name
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike

@@ -32,8 +32,10 @@ _TOLERANCE = 1e-8
 """How far shaking may move a result. Rounding moves it hundreds of times less."""
 
 type _Seen = NDArray[np.int8]
-type _Reader = Callable[[Iterable[tuple[int, Floats, Floats]], Floats, int], Floats]
-"""Makes a result from each leaf stack's derivatives and shares, the weights and the case count."""
+type _Leaves = Iterable[tuple[int, Floats, Floats]]
+"""Stacks of leaves, each with its derivatives and its shares."""
+type _Reader = Callable[[_Leaves, Floats, int], Floats]
+"""Makes a result from these, the weights and the number of cases."""
 
 
 class _Zeros(NamedTuple):
@@ -119,10 +121,8 @@ class StackedTree:
             key = id(route), seen.shape, seen.tobytes(), weights.shape, (weights == 0).tobytes()
             if key not in self._zeros:
                 log_evidence, values = run(Residues())
-                if (
-                    len(self._zeros) * (values.size + weights.size + seen.size + 1000)
-                    > _BATCH_BYTES
-                ):
+                bytes_each = values.size + weights.size + seen.size + 1000
+                if len(self._zeros) * bytes_each > _BATCH_BYTES:
                     self._zeros = {}
                 self._zeros[key] = _Zeros(log_evidence == -np.inf, Residues.reduced(values) == 0)
             return self._zeros[key]
@@ -137,14 +137,10 @@ class StackedTree:
         self._observed.observe(tables, seen, numbers.zero)
         return tables
 
-    def _read_marginals(
-        self, leaves: Iterable[tuple[int, Floats, Floats]], weights: Floats, cases: int
-    ) -> Floats:
+    def _read_marginals(self, leaves: _Leaves, weights: Floats, cases: int) -> Floats:
         return self._queries.read({stack: shares for stack, _, shares in leaves}, cases)
 
-    def _read_gradient(
-        self, leaves: Iterable[tuple[int, Floats, Floats]], weights: Floats, cases: int
-    ) -> Floats:
+    def _read_gradient(self, leaves: _Leaves, weights: Floats, cases: int) -> Floats:
         gradient = np.ones((len(weights), cases))
         for stack, derivatives, _ in leaves:
             self._leaves[stack].fill_gradient(gradient, derivatives, weights)
