@@ -30,6 +30,13 @@ COMPILED = {
         every :- forall(item(X), on(X)). kept(L) :- include(on, [a,b,c], L).
         two :- maplist([X]>>on(X), [a,b]). query(list(_)). query(set(_)). query(bag(_,_)).
         query(some(_)). query(n(_)). query(every). query(kept(_)). query(two).""",
+    "aggregates": ITEMS
+    + """:- use_module(library(aggregate)). in_range(1,9)::w(_). side(a,l). side(b,l). side(c,r).
+        load(S,sum<W>) :- on(X), side(X,S), value(w(X),W). query(load(_,_)).""",
+    "libraries": ITEMS
+    + """:- use_module(library(cpd)). :- use_module(library(cut)). r(1,x) :- c. r(2,y) :- d. r(3,z).
+        wet ~ noisy_or(0.1, [0.5*c, 0.3*on(a)]). t ~ tree(if(wet, 0.9, 0.2)).
+        best(X) :- cut(r(X)). query(t). query(best(_)).""",
     "control": ITEMS
     + """first(X) :- on(X), !. first(none). pick(X) :- ( on(X) -> true ; X = none ).
         soft(X) :- ( on(X) *-> true ; X = none ). or(X) :- ( once(on(X)) ; X = also ).

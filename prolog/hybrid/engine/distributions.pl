@@ -1,7 +1,7 @@
 :- module(hybrid_distributions,
           [ distribution/1,             % @Label
             random_value/4,             % +Label, +Head, +At, -Value
-            drawing/4                   % +Distribution, -Value, -Condition, -Call
+            distribution_code/4         % +Distribution, -Value, -Condition, -Call
           ]).
 :- autoload(library(aggregate), [aggregate_all/3]).
 :- autoload(library(apply), [maplist/3]).
@@ -43,17 +43,18 @@ random_value(Label, Head, At, Value) :-
     Label =.. [Name|Expressions],
     (   catch(maplist(evaluate, Expressions, Numbers), error(_, _), fail),
         Distribution =.. [Name|Numbers],
-        drawing(Distribution, Value, Condition, Call),
+        distribution_code(Distribution, Value, Condition, Call),
         call(Condition)
     ->  call(Call)
     ;   requires(Label, _, Needed),
         throw(error(hybrid(bad_distribution(Label, Head, Needed)), hybrid_at(At, clause)))
     ).
 
-%!  drawing(+Distribution, -Value, -Condition, -Call) is det.
+%!  distribution_code(+Distribution, -Value, -Condition, -Call) is det.
 %   Once the parameters are numbers for which Condition holds, Call draws Value.
-drawing(Distribution, Value, Condition, hybrid_distributions:draw(Distribution, Value)) :-
-    requires(Distribution, Condition, _).
+distribution_code(Distribution, Value, Condition, Call) :-
+    requires(Distribution, Condition, _),
+    Call = hybrid_distributions:draw(Distribution, Value).
 
 draw(normal(Mean, Deviation), Value) :-
     Value is Mean + Deviation * sqrt(-2*log(random_float)) * cos(2*pi*random_float).

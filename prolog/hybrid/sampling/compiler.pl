@@ -5,6 +5,7 @@
           ]).
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module('../builtins/forms').
+:- use_module('../engine/aggregates', [aggregated/5, aggregation/4]).
 :- use_module('../engine/analysis').
 :- use_module('../engine/native', [native_goal/4]).
 :- use_module('../engine/plans').
@@ -18,7 +19,6 @@
 :- use_module(inlining).
 :- use_module(memos).
 :- use_module(shapes).
-:- use_module(worlds).
 
 /** <module> A program as plain Prolog that proves goals in one random world
 
@@ -66,7 +66,7 @@ closure(In, Goal) :-
         ;   true
         ),
         Space:'$solve'(Goal, Module, Order, World, Floor, Ancestry)
-    ;   ( var(Goal) ; \+ control(Goal, _, _, _), callable(Goal), meaning(Goal, Module, open) )
+    ;   ( var(Goal) ; callable(Goal), \+ control(Goal, _, _, _), meaning(Goal, Module, open) )
     ->  give_up
     ;   body(Goal, Goal, In, Code),
         call(Space:Code)
@@ -90,7 +90,7 @@ closure_with_arguments.
 value_in_world(Goal, Value, Module) :-
     b_getval(hybrid_world, World),
     floor(World, Floor),
-    valued(Goal, Value, closure(in(Module, set, World, Floor, _), Goal), World, Code),
+    value_code(Goal, Value, closure(in(Module, set, World, Floor, _), Goal), World, Code),
     catch(Code, Ball, ( set_run_field(escaped, true), throw(Ball) )).
 
 		 /*******************************
@@ -184,14 +184,18 @@ meant(builtin(0, Call, Traits), Goal, In, Code) :-
     (   Call = hybrid_arithmetic:_
     ->  arithmetic_code(Goal, Code)
     ;   Call = hybrid_draws:value(Valued, Value, _, _)
-    ->  value_code(Valued, Value, In, Code)
+    ->  value_call(Valued, Value, In, Code)
+    ;   Call = hybrid_aggregates:_, Goal = aggregate(_, _, _, Each, _)
+    ->  inner(all, In, Inner, Start),
+        passed([0], [Each], Inner, [Collect]),
+        Code = ( Start, hybrid_compiler:aggregate(Goal, Collect, In) )
     ;   library_call(Call, Goal, In, Code)
     ).
 meant(defined(Home, Kind), Goal, In, Code) :-
     (   Kind == model
     ->  predicate_call(Home, Goal, In, Code)
     ;   Home:Goal = hybrid_approximation:sampled_value(Valued, Value)
-    ->  value_code(Valued, Value, In, Code)
+    ->  value_call(Valued, Value, In, Code)
     ;   Kind == host, \+ meta_spec(Home:Goal, _),
         predicate_traits(Home, Goal, Traits, _), memberchk(uncertain, Traits)
     ->  predicate_call(Home, Goal, In, Code)
@@ -201,15 +205,18 @@ meant(defined(Home, Kind), Goal, In, Code) :-
 has_effects(Traits) :-
     ( memberchk(prints, Traits) ; memberchk(state, Traits) ).
 
-value_code(Goal, Value, In, Code) :-
+value_call(Goal, Value, In, Code) :-
     apart(Goal, set, In, Prove),
     arg(3, In, World),
-    valued(Goal, Value, Prove, World, Code).
+    value_code(Goal, Value, Prove, World, Code).
 
-valued(Goal, Value, Prove, World, (Find, Value = Number)) :-
-    open_part(Goal, Open),
-    Drawn = hybrid_worlds:drawn_value(World, Goal, Number),
-    Find = ( ground(Open), Drawn -> true ; Prove, ( Drawn -> true ; hybrid_memos:give_up ) ).
+:- public aggregate/3.
+aggregate(Aggregate, Collect, In) :-
+    aggregation(Aggregate, Template, Library:distinct(Variables, _), Aggregation),
+    findall(Template-[], Library:distinct(Variables, Collect), Items),
+    arg(1, In, Module),
+    aggregated(Aggregation, Items, Module, _, After),
+    closure(In, After).
 
 % Call is what Goal means: a builtin, or a host's predicate that is certain or takes goals.
 library_call(Library:Call, Goal, In, Code) :-
@@ -261,13 +268,12 @@ quantified(Goal, In, Passed) :-
 		 *******************************/
 
 predicate_call(Home, Goal, in(_, Order, World, Floor, Ancestry), Code) :-
+    In = in(Home, Order, World, Floor, Ancestry),
+    shape(Home, Goal, Shape),
     (   Order == set
-    ->  In = in(Home, set, World, Floor, _),
-        shape(Home, Goal, Shape),
-        set_call(Shape, Goal, In, Call)
+    ->  set_call(Shape, Goal, In, Call)
     ;   \+ answers_once(Goal, Home),
-        shape(Home, Goal, Shape),
-        ordered_call(Shape, Goal, in(Home, Order, World, Floor, Ancestry), Call)
+        ordered_call(Shape, Goal, In, Call)
     ),
     (   run_option(names(true)), is_probabilistic(Home, Goal)
     ->  Note = hybrid_worlds:note_call(World, Goal),
@@ -276,19 +282,19 @@ predicate_call(Home, Goal, in(_, Order, World, Floor, Ancestry), Code) :-
     ).
 
 % Only rules are worth a table, unless all that they reach is to be listed.
-set_call(certain, Goal, In, Code) :-
+set_call(certain, Goal, in(Home, _, World, _, _), Code) :-
     !,
-    fact_call(certain, Goal, In, Code).
+    fact_code(certain, Home, Goal, World, Code).
 set_call(Shape, Goal, In, hybrid_memos:tabled(Key, Prove, World, Floor)) :-
     ( Shape = rules ; Shape = valued(rules) ; Shape \== helper, run_option(names(true)) ),
     !,
     In = in(_, _, World, Floor, _),
     code_module(Space),
     proving(Goal, In, Key),
-    ( Shape = valued(_) -> Prove = hybrid_compiler:drawing(Goal, Space:Key) ; Prove = Space:Key ).
-set_call(chances, Goal, In, Code) :-
+    ( Shape = valued(_) -> Prove = hybrid_inlining:drawing(Goal, Space:Key) ; Prove = Space:Key ).
+set_call(chances, Goal, in(Home, _, World, _, _), Code) :-
     !,
-    fact_call(chances, Goal, In, Call),
+    fact_code(chances, Home, Goal, World, Call),
     if_ground(Goal, (Call -> true), Call, Code).
 set_call(Shape, Goal, In, Code) :-
     In = in(Home, _, World, Floor, _),
@@ -299,14 +305,14 @@ set_call(Shape, Goal, In, Code) :-
     ;   atom(Shape)
     ->  if_ground(Goal, (Call -> true), Call, Code)
     ;   code_module(Space),
-        Code = hybrid_compiler:drawing(Goal, Space:Key, World, Floor)
+        Code = hybrid_inlining:drawing(Goal, Space:Key, World, Floor)
     ).
 
 ordered_call(Shape, Goal, In, Code) :-
     In = in(Home, Order, World, Floor, Ancestry),
     (   memberchk(Shape, [certain, chances])
-    ->  fact_call(Shape, Goal, In, Code)
-    ;   proving(Goal, in(Home, Order, _, _, _), Key),
+    ->  fact_code(Shape, Home, Goal, World, Code)
+    ;   proving(Goal, In, Key),
         extend(Key, [World, Floor, Below], Call),
         Ordered = ( hybrid_memos:step(World, _), hybrid_watch:descend(Ancestry, Key, 0, Below),
                     Call ),
@@ -315,33 +321,6 @@ ordered_call(Shape, Goal, In, Code) :-
             if_ground(Goal, Once, Ordered, Code)
         ;   Code = Ordered
         )
-    ).
-
-if_ground(Goal, Then, Else, Code) :-
-    open_part(Goal, Open),
-    ( Open == [] -> Code = (true, Then) ; Code = ( ground(Open) -> Then ; Else ) ).
-
-open_part(Goal, Open) :-
-    term_variables(Goal, Variables),
-    ( Variables = [Only] -> Open = Only ; Open = Variables ).
-
-fact_call(Shape, Goal, in(Home, _, World, _, _), Code) :-
-    clause_source(Home, Goal, _, Body, Source),
-    ( code_module(Home) -> Source = Home:Call ; Call = call(Source) ),
-    (   Shape == certain
-    ->  Body = true,
-        Code = Call
-    ;   Code = ( Call, hybrid_inlining:is_fact(Body, Goal, World) )
-    ).
-
-% All proofs of a goal that has a value are tried, as a second value is an error.
-:- public drawing/4.
-drawing(Goal, Prove, World, Floor) :-
-    (   ground(Goal)
-    ->  ( call(Prove, World, Floor), \+ drawn_value(World, Goal, _) -> true
-        ; drawn_value(World, Goal, _)
-        )
-    ;   call(Prove, World, Floor)
     ).
 
 % Key runs the clauses for Goal, given the world, the floor and, if in order, the ancestry.

@@ -1,7 +1,9 @@
 :- module(hybrid_inlining,
           [ arithmetic_code/2,          % +Goal, -Code
             choice_code/6,              % +Module, +Id, +Instance, +World, -Pick, -Code
-            picked/5,                   % +Module, +Id, +Instance, +World, -Pick
+            value_code/5,               % +Goal, -Value, +Prove, +World, -Code
+            fact_code/5,                % +Shape, +Home, +Goal, +World, -Code
+            if_ground/4,                % +Goal, +Then, +Else, -Code
             is_fact/3                   % +Body, +Head, +World
           ]).
 :- use_module('../builtins/arithmetic').
@@ -9,10 +11,11 @@
 :- use_module('../engine/distributions').
 :- use_module('../engine/plans', [conjunction/2]).
 :- use_module('../program/clauses').
+:- use_module(code).
 :- use_module(memos).
 :- use_module(worlds).
 
-/** <module> Code for the arithmetic and the choices of a sampled model
+/** <module> Code for the goals that call no clause: arithmetic, choices, values and facts
 
 It need not say where an error is, as the interpreter will meet that again.
 */
@@ -70,7 +73,7 @@ same_function(Function, Function) :-
                             floor/1, ceiling/1, truncate/1, float/1 ]).
 
 %!  choice_code(+Module, +Id, +Instance, +World, -Pick, -Code) is det.
-%   Code does what picked/5 does.
+%   Code gives the outcome of that instance of the choice Id.
 choice_code(Module, Id, Instance, World, Pick, (Keyed, Code)) :-
     program_choice(Module, Id, Instance, Required, Labels, Heads),
     (   Instance == []
@@ -88,7 +91,7 @@ choice_code(Module, Id, Instance, World, Pick, (Keyed, Code)) :-
         Label =.. [Name|Parameters],
         phrase(( all_numeric(Parameters, Inlined), all_evaluated(Inlined, Numbers) ), Goals, Draw),
         Distribution =.. [Name|Numbers],
-        drawing(Distribution, Value, Condition, Call),
+        distribution_code(Distribution, Value, Condition, Call),
         Draw = [ ( Condition -> Call ; hybrid_memos:give_up ),
                  hybrid_worlds:keep_value(World, Key, Head, Value) ],
         conjunction(Goals, Fresh),
@@ -100,8 +103,8 @@ choice_code(Module, Id, Instance, World, Pick, (Keyed, Code)) :-
         Code = ( World = world(Trie, _, _), ( trie_lookup(Trie, Key, Pick) -> true ; Fresh ) )
     ).
 
-%!  picked(+Module, +Id, +Instance, +World, -Pick) is det.
-%   That instance of the choice Id has the outcome Pick.
+% The same for a choice that is made up at run time.
+:- public picked/5, weighed/5.
 picked(Module, Id, Instance, World, Pick) :-
     world_key(World, Instance, Key),
     program_choice(Module, Id, Instance, Required, Labels, Heads),
@@ -110,6 +113,43 @@ picked(Module, Id, Instance, World, Pick) :-
 weighed(World, Key, Labels, Heads, Pick) :-
     weights(Labels, Heads, 0, Weights),
     outcome(World, Key, Weights, Heads, 0, Pick).
+
+%!  value_code(+Goal, -Value, +Prove, +World, -Code) is det.
+%   Code runs value/2, given the code that proves Goal.
+value_code(Goal, Value, Prove, World, (Find, Value = Number)) :-
+    open_part(Goal, Open),
+    Drawn = hybrid_worlds:drawn_value(World, Goal, Number),
+    Find = ( ground(Open), Drawn -> true ; Prove, ( Drawn -> true ; hybrid_memos:give_up ) ).
+
+% All proofs of a goal that has a value are tried, as a second value is an error.
+:- public drawing/4.
+drawing(Goal, Prove, World, Floor) :-
+    (   ground(Goal)
+    ->  ( call(Prove, World, Floor), \+ drawn_value(World, Goal, _) -> true
+        ; drawn_value(World, Goal, _)
+        )
+    ;   call(Prove, World, Floor)
+    ).
+
+%!  if_ground(+Goal, +Then, +Else, -Code) is det.
+if_ground(Goal, Then, Else, Code) :-
+    open_part(Goal, Open),
+    ( Open == [] -> Code = (true, Then) ; Code = ( ground(Open) -> Then ; Else ) ).
+
+open_part(Goal, Open) :-
+    term_variables(Goal, Variables),
+    ( Variables = [Only] -> Open = Only ; Open = Variables ).
+
+%!  fact_code(+Shape, +Home, +Goal, +World, -Code) is det.
+%   Facts are read where the model stores them.
+fact_code(Shape, Home, Goal, World, Code) :-
+    clause_source(Home, Goal, _, Body, Source),
+    ( code_module(Home) -> Source = Home:Call ; Call = ( Match = Source, call(Match) ) ),
+    (   Shape == certain
+    ->  Body = true,
+        Code = Call
+    ;   Code = ( Call, hybrid_inlining:is_fact(Body, Goal, World) )
+    ).
 
 %!  is_fact(+Body, +Head, +World) is semidet.
 %   Body is that of a fact, certain or not, which holds.
