@@ -5,8 +5,15 @@ import statistics
 
 import pytest
 
-from hybrid import ImpossibleEvidenceError, LimitError, ModelError, NegativeCycleError, Program
-from hybrid.tasks.sampling import memory
+from hybrid import (
+    HybridError,
+    ImpossibleEvidenceError,
+    LimitError,
+    ModelError,
+    NegativeCycleError,
+    Program,
+)
+from hybrid.tasks.sampling import lazy, memory
 
 SIZE = 800
 GEOMETRIC = "0.5::s(_). n(N,N) :- s(N). n(N,K) :- \\+s(N), M is N+1, n(M,K)."
@@ -62,6 +69,7 @@ def estimated_lazily(text, n=1000):
 @pytest.mark.parametrize("nodes", [0, 30, memory.MOST_NODES])
 def test_remembered_worlds_keep_their_probabilities(nodes, monkeypatch):
     monkeypatch.setattr(memory, "MOST_NODES", nodes)
+    monkeypatch.setattr(lazy, "SHORT_RUN", -math.inf)  # so memory draws all but the first batch
     text = (
         "0.2::c(r); 0.5::c(g). 0.3::e(1,2). 0.6::e(2,1). 0.4::e(2,3). 0.5::e(1,3) :- \\+c(g). "
         "p(X,Y) :- e(X,Y). p(X,Y) :- e(X,Z), p(Z,Y). seen :- p(1,3) ; c(r). evidence(seen). "
@@ -71,6 +79,44 @@ def test_remembered_worlds_keep_their_probabilities(nodes, monkeypatch):
     for atom, exact in {**Program(text).marginals(), "n(0,1)": 0.25}.items():
         spread = math.sqrt(exact * (1 - exact) / found.samples)
         assert found[atom] == pytest.approx(exact, abs=4 * spread), atom
+
+
+def test_a_long_run_takes_most_of_its_samples_from_memory():
+    program = Program(GEOMETRIC, max_rules=2000)
+    found = program.estimate("n(0,_)", n=2_000_000, seed=1)
+    assert [found[f"n(0,{k})"] for k in (0, 3)] == pytest.approx([0.5, 1 / 16], abs=0.002)
+
+
+def test_a_world_that_the_interpreter_takes_over_keeps_its_draws(capsys):
+    program = Program("uniform(0,1)::x. low :- value(x,X), X < 0.2, writenl(X).")
+    samples = program.sample(300, ["x", "low"], seed=1)
+    printed = list(map(float, capsys.readouterr().out.split()))
+    assert printed == [each["x"] for each in samples if each["low"]]
+    assert len(printed) == pytest.approx(60, abs=25)
+
+
+def test_an_error_in_a_rare_world_is_raised_at_its_place():
+    program = Program("in_range(0,500)::n.\nq :- value(n,N), 1/N > 0.")
+    with pytest.raises(HybridError, match="zero") as caught:
+        program.estimate("q", n=20_000, seed=1)
+    assert caught.value.positions[0].line == 2
+
+
+def test_values_in_answers_are_listed_with_their_worlds():
+    samples = Program("uniform(0,1)::x. got(X) :- value(x,X).").sample(700, ["x", "got(_)"], seed=1)
+    assert len(samples) == 700
+    for sample in samples:
+        (answer,) = sample.keys() - {"x"}
+        assert float(answer[4:-1]) == sample["x"]
+
+
+def test_a_chain_of_values_has_its_closed_form():
+    program = Program(
+        "normal(0,1)::x(0). normal(X,1)::x(T) :- T > 0, S is T-1, value(x(S),X). "
+        "up(T) :- value(x(T),X), X > 0."
+    )
+    found = program.estimate("up(11)", {"up(2)": True}, n=4000, seed=1)
+    assert found["up(11)"] == pytest.approx(2 / 3, abs=0.03)  # their correlation is 1/2
 
 
 def test_rare_evidence_is_met_by_dropping_the_worlds_that_fail():

@@ -12,6 +12,13 @@ run(N, N) :- stop(N).
 run(N, Length) :- \+ stop(N), Next is N+1, run(Next, Length).
 
 uniform(0, 10)::height.
+0.5::link(a, b).
+0.5::link(b, a).
+0.5::link(b, c).
+reach(X, Y) :- link(X, Y).
+reach(X, Y) :- reach(X, Z), link(Z, Y).
+far(Y) :- reach(a, Y), sampled_value(height, Height), Height > 5.
+
 tall :- sampled_value(height, Height), Height > 7.
 
 :- begin_tests(approximation).
@@ -43,6 +50,11 @@ test(infinite_grounding) :-
 test(values) :-
     prob_samples(test_approximation:height, tall, 20, Samples, [seed(1)]),
     forall(member(Sample, Samples), ( Sample = [height=Height], Height > 7 )).
+
+test(values_with_a_recursion, all(Node == [a, b, c])) :-
+    prob_estimate(test_approximation:far(Node), link(a, b), Probability, [seed(1), samples(2000)]),
+    ( Node == b -> Exact = 0.5 ; Exact = 0.25 ),
+    assertion(abs(Probability-Exact) < 0.04).
 
 test(bounds, all(Part == [pump, valve])) :-
     prob_bounds(test_approximation:fault(Part), alarm, Low, High, []),

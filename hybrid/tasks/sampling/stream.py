@@ -11,6 +11,7 @@ from hybrid import job
 from hybrid.bridge.sampling import LazySource
 from hybrid.ground.grounding import Grounding
 from hybrid.tasks.sampling.batches import ABSENT, Batch
+from hybrid.tasks.sampling.bits import USUAL_CELLS
 from hybrid.tasks.sampling.lazy import lazy_batches
 from hybrid.tasks.sampling.settings import Settings
 from hybrid.tasks.sampling.sparse import Sparse
@@ -90,11 +91,12 @@ def _warn_of_thinning(worlds: int, kept: float) -> None:
 def _tables(drawn: Generator[Sparse], scored: bool) -> Batches:
     with closing(drawn):
         for batch in drawn:
-            cells = sum(len(codes) for codes, _, _ in batch.worlds)
-            if len(batch.columns) * len(batch.worlds) <= FEW_ROWS * max(cells, len(batch.worlds)):
-                yield _table(batch, scored)
-            else:
-                yield from (_table(part, scored) for part in batch.parts(FEW_ROWS))
+            width = max(1, len(batch.columns))
+            cells = sum(1 + len(codes) for codes, _, _ in batch.worlds)
+            is_dense = width * len(batch.worlds) <= FEW_ROWS * cells
+            rows = max(FEW_ROWS, USUAL_CELLS // width if is_dense else 0)
+            for part in batch.parts(rows) if len(batch) > rows else [batch]:
+                yield _table(part, scored)
 
 
 def _table(batch: Sparse, scored: bool) -> Batch:

@@ -22,7 +22,8 @@
 %   Run Goal in a grounding that may add code. That of a model goes into the model's own module,
 %   and lasts as long as the snapshot of the grounding around this one.
 with_code(Module, Options, Goal) :-
-    Run = hybrid_grounder:grounding(Module, [code(Space)|Options], Goal),
+    Run = hybrid_grounder:grounding(Module, [code(Space, Counter)|Options], Goal),
+    Counter = count(0),
     (   is_model(Module)
     ->  Space = Module,
         call(Run)
@@ -31,13 +32,15 @@ with_code(Module, Options, Goal) :-
 
 %!  code_module(-Space) is det.
 code_module(Space) :-
-    run_option(code(Space)).
+    run_option(code(Space, _)).
 
 %!  add_clause(+Head, ?Code, :Translate) is det.
 %   Translate binds Code. A clause that cannot be made matters only in a world that reaches it.
 add_clause(Head, Code, Translate) :-
-    code_module(Space),
-    next_in_run(steps, 1, _),
+    run_option(code(Space, Counter)),
+    arg(1, Counter, Before),
+    Count is Before+1,
+    nb_setarg(1, Counter, Count),
     current_prolog_flag(optimise, Old),
     (   catch(( Translate,
                 setup_call_cleanup(set_prolog_flag(optimise, true),
@@ -57,4 +60,4 @@ is_new(Part) :-
 
 %!  clause_count(-Count) is det.
 clause_count(Count) :-
-    run_field(steps, Count).
+    run_option(code(_, count(Count))).

@@ -43,7 +43,7 @@ with_compiler(Module, Options, Goal) :-
 %   call(Closure, Goal, World) gives the answers of Goal, some of them maybe twice.
 compiled_goal(Goal, Module, Space:'$goal'(Number)) :-
     code_module(Space),
-    next_in_run(atoms, 1, Number),
+    clause_count(Number),
     add_clause('$goal'(Number, Goal, World), Code,
                body(Goal, Goal, in(Module, set, World, 0, _), Code)).
 
@@ -323,7 +323,8 @@ ordered_call(Shape, Goal, In, Code) :-
         )
     ).
 
-% Key runs the clauses for Goal, given the world, the floor and, if in order, the ancestry.
+% Key runs the clauses for Goal, given the world, the floor and, if in order, the ancestry. They
+% are compiled when they are first called.
 proving(Goal, in(Home, Order, _, _, _), Key) :-
     Goal =.. [Name|Arguments],
     format(atom(Own), '~q:~q ~w', [Home, Name, Order]),
@@ -331,24 +332,30 @@ proving(Goal, in(Home, Order, _, _, _), Key) :-
     functor(Goal, _, Arity),
     (   is_new(predicate(Own, Arity))
     ->  functor(Head, Name, Arity),
-        compile_predicate(Head, Own, in(Home, Order, _, _, _))
+        compiled_head(Head, Own, in(Home, Order, _, _, _), Compiled),
+        Compile = hybrid_compiler:compile(Name/Arity, Own, Home, Order),
+        add_clause(Compiled, (Compile, Compiled), true)
     ;   true
     ).
 
-compile_predicate(Head, Own, In) :-
-    In = in(Home, Order, World, Floor, Ancestry),
-    Head =.. [_|Arguments],
+compiled_head(Head, Own, in(_, Order, World, Floor, Ancestry), Compiled) :-
     ( Order == set -> Context = [World, Floor] ; Context = [World, Floor, Ancestry] ),
+    Head =.. [_|Arguments],
     append(Arguments, Context, Columns),
-    Compiled =.. [Own|Columns],
+    Compiled =.. [Own|Columns].
+
+:- public compile/4.
+compile(Name/Arity, Own, Home, Order) :-
+    functor(Head, Name, Arity),
+    In = in(Home, Order, _, _, _),
+    compiled_head(Head, Own, In, Compiled),
     code_module(Space),
-    functor(Compiled, _, Width),
-    dynamic(Space:Own/Width),
+    retractall(Space:Compiled),
     ( is_inhibited(Home, Head) -> inhibitor(Head, Veto), Last = (\+ Veto) ; Last = true ),
     clause_source(Home, Head, _, Body, Source),
     (   is_compiled(Home, Head)
-    ->  forall(Source, add_clause(Compiled, (Code, End),
-                                  ( clause_code(Body, Head, In, Code), goal(Last, In, End) )))
+    ->  Translate = ( clause_code(Body, Head, In, Code), goal(Last, In, End) ),
+        forall(Source, add_clause(Compiled, (Code, End), Translate))
     ;   Run = hybrid_compiler:clause_body(Body, Head, In),
         add_clause(Compiled, (Match = Source, call(Match), Run, End), goal(Last, In, End))
     ).

@@ -39,6 +39,7 @@ give_up :-
     throw(hybrid_signal(uncertain)).
 
 %!  step(+World, -Number) is det.
+%   Count a call.
 step(world(_, _, Effort), Number) :-
     Effort = effort(Before, Most, _, _, _),
     Number is Before+1,
@@ -91,11 +92,11 @@ await(Effort, Call) :-
     arg(3, Effort, Awaited),
     ( Awaited @< Call -> true ; nb_setarg(3, Effort, Call) ).      % `none` follows all numbers
 
+% One round of proofs for a goal that has the Old answers. Outer is what its caller awaits.
 fill(Key, Variables, Prove, World, Floor, Old, Round, Answers) :-
     World = world(Trie, _, Effort),
-    Effort = effort(Before, Most, Outer, Waiting, Growth),
-    Call is Before+1,
-    ( Call < Most -> nb_setarg(1, Effort, Call) ; give_up ),
+    Effort = effort(_, _, Outer, Waiting, Growth),
+    step(World, Call),
     ( Old == [] -> trie_update(Trie, Key, Call) ; trie_update(Trie, Key, open(Call, Old)) ),
     ( Outer == none -> true ; nb_setarg(3, Effort, none) ),
     (   Variables == []

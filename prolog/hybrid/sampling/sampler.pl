@@ -24,9 +24,10 @@ tiny_grounding(500).                    % rules
 small_grounding(20_000).
 rare_grounding(500_000).                % rules that are tried for evidence that no sample meets
 worth(20, 500).                         % a grounding may be as large as so many worlds
-work_per_rule(80).                      % so a grounding in vain adds about an eighth to the time
+small_world(300).
+lazy_gain(40).                          % so a grounding in vain adds about a quarter to the time
 trial_work(30_000).
-batch_work(400_000).
+batch_work(200_000).
 
 %!  sampling_plan(+Question, +Count, -Plan) is det.
 %   Plan is ground(Terms, Data), as from ground_question/6, or lazy(Question). A grounding may be
@@ -38,26 +39,18 @@ sampling_plan(Question, Count, Plan) :-
     (   First = ground(_, _)
     ->  Plan = First
     ;   with_declarations(Question, Small, Lazy),
-        (   First == too_large, needs_instances(Lazy)
-        ->  Tried = Small, grounded(Question, Small, Second)
-        ;   Tried = Tiny, Second = First
-        ),
-        (   Second == too_large,
+        Tried = rules(Tiny),
+        (   First == too_large,
             allowance(Lazy, Count, Rules),
-            Rules > Tried
-        ->  grounded(Question, Rules, Last)
-        ;   Last = Second
+            arg(1, Tried, Before), Rules > Before,
+            nb_setarg(1, Tried, Rules),
+            grounded(Question, Rules, Result),
+            Result \== too_large
+        ->  true
+        ;   Result = too_large
         ),
-        ( Last = ground(_, _) -> Plan = Last ; Plan = lazy(Lazy) )
+        ( Result = ground(_, _) -> Plan = Result ; Plan = lazy(Lazy) )
     ).
-
-% Only a grounding finds the instances that do not hold.
-needs_instances(question(_, Options, Queries, Evidence)) :-
-    (   memberchk(names(true), Options)
-    ;   member(Some, [Queries, Evidence]), member(Part, Some),
-        ( Part == declared ; \+ ground(Part) )
-    ),
-    !.
 
 grounded(Question, Rules, Result) :-
     Question = question(Module, _, Queries, Evidence),
@@ -93,30 +86,59 @@ within(Question, Rules, Goal, Obstacle) :-
 obstacle(runaway(_, _), too_large).
 obstacle(open_label(distribution, _, _), continuous).
 
+% The sizes to try, each worked out only if the one before was too small. The interpreter makes the
+% first trial, as there may be much to compile. It goes past evidence that fails, to see all of
+% a world.
+allowance(Question, _, Rules) :-
+    needs_instances(Question),
+    small_grounding(Rules).
 allowance(Question, Count, Rules) :-
-    catch(trial(Question, Count, Rules), error(hybrid(open_evidence(_)), _),
-          most_rules(Question, Rules)).
-
-trial(Question, Count, Rules) :-
-    worth(Least, Most),
-    trial_work(Budget),
-    batch(Question, 0, order(free, 32, Budget), compiled, Way, batch(_, Results), Work),
-    findall(x, member([_|_], Results), Agreeing),
-    length(Agreeing, Accepted),
-    (   Accepted > 0
-    ->  rules_for(Way, Work, All),
-        small_grounding(Small),
-        work_per_rule(Price),
-        Highest is max(Small, Most*All//Accepted),
-        ( Count =:= 0 -> Share = Highest ; Share is min(Highest, Count*Work//(Price*Accepted)) ),
-        Rules is max(Least*All//Accepted, Share)
-    ;   Question = question(Module, Options, Queries, Evidence),
-        Thorough = question(Module, [thorough(true)|Options], Queries, Evidence),
-        batch(Thorough, 0, order(free, 1, 1), interpreted, _, _, Whole),
-        rules_for(interpreted, Whole, Size),
-        rare_grounding(Rare),
-        Rules is max(Rare, Least*Size)
+    Question = question(Module, Options, Queries, Evidence),
+    Thorough = question(Module, [thorough(true)|Options], Queries, Evidence),
+    trial_work(Short),
+    catch(trial(Thorough, interpreted, Short, First), error(hybrid(open_evidence(_)), _),
+          First = unknown),
+    (   First == unknown
+    ->  most_rules(Question, Rules)
+    ;   First = rejected(Size), small_world(Small), Size =< Small
+    ->  (   small_grounding(Rules)
+        ;   batch_work(Long),
+            trial(Question, compiled, Long, Second),
+            worthwhile(Second, Count, Rules)
+        )
+    ;   worthwhile(First, Count, Rules)
     ).
+
+% Only a grounding finds the instances that do not hold.
+needs_instances(question(_, Options, Queries, Evidence)) :-
+    (   memberchk(names(true), Options)
+    ;   member(Some, [Queries, Evidence]), member(Part, Some),
+        ( Part == declared ; \+ ground(Part) )
+    ),
+    !.
+
+worthwhile(sample(Size), Count, Rules) :-
+    worth(Least, Most),
+    small_grounding(Small),
+    lazy_gain(Gain),
+    Highest is max(Small, Most*Size),
+    ( Count =:= 0 -> Share = Highest ; Share is min(Highest, Count*Size//Gain) ),
+    Rules is max(Least*Size, Share).
+worthwhile(rejected(Size), _, Rules) :-
+    worth(Least, _),
+    rare_grounding(Rare),
+    Rules is max(Rare, Least*Size).
+
+% The rules that a sample takes, or one try if none agrees with the evidence.
+trial(Question, Way0, Budget, Effort) :-
+    batch(Question, 0, order(free, 16, Budget), Way0, Way, batch(_, Results), Work),
+    rules_for(Way, Work, Rules),
+    findall(x, member([_|_], Results), Agreeing),
+    (   Agreeing == []
+    ->  length(Results, Count), Effort = rejected(Size)
+    ;   length(Agreeing, Count), Effort = sample(Size)
+    ),
+    Size is Rules//Count.
 
 %!  lazy_samples(+Question, +Seed, +Count, -Samples) is det.
 %   Count samples that agree with the evidence. It is an error if the first takes very long.

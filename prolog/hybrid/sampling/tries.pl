@@ -28,7 +28,7 @@ that were drawn so far, so no world is lost. Work is counted in steps of compile
 most_steps(200_000).                    % of compiled code in one world; its recursion takes memory
 most_forks(40).                         % of one try, for Python to remember
 step_work(10).                          % of the interpreter
-clause_work(400).                       % that a batch may add, so that compiling is a small part
+clause_work(400).
 
 %!  batch(+Question, +Seed, +Order, +Way0, -Way, -Batch, -Work) is det.
 %   Order is order(Tries, Wanted, Budget): try until Wanted worlds agree with the evidence, or the
@@ -63,7 +63,7 @@ sessions(Question, Places, Order, Way0, Way, Results, Work0, Work) :-
     sessions(Question, Places, order(Later, Missing, Budget), Way1, Way, More, Done, Work).
 
 session(Question, Places, Epoch, Way, Budget,
-        session(Question, Places, Epoch, Code, Trace, Most, Enough), Lead) :-
+        session(Question, Places, Epoch, Code, Trace, Most, Budget), Lead) :-
     (   Way == compiled, run_option(semantics(instance))
     ->  compiled_question(Question, Code),
         Lead = 4
@@ -75,15 +75,12 @@ session(Question, Places, Epoch, Way, Budget,
     ),
     most_rules(Question, Max),
     most_steps(Steps),
-    Most is min(Max, Steps),
-    clause_count(Clauses),
-    clause_work(Each),
-    Enough is max(Budget, Each*Clauses).
+    Most is min(Max, Steps).
 
 % Lead is by how many more worlds the compiled code has finished than it has given up.
 tries(Tries, Wanted, Work, Lead0, Session, Results, More, End) :-
-    Session = session(Question, Places, Epoch, Code, Usual, Most, Enough),
-    (   Work < Enough,
+    Session = session(Question, Places, Epoch, Code, Usual, Most, Budget),
+    (   ( Work < Budget -> true ; is_new_code(Work, Budget) ),
         Wanted > 0,
         (   Tries == free
         ->  Trace = Usual, Later = free
@@ -116,6 +113,12 @@ tries(Tries, Wanted, Work, Lead0, Session, Results, More, End) :-
     ;   Results = More,
         End = end(Tries, Wanted, Work, Lead0)
     ).
+
+% The code goes with the session, so that goes on until compiling was a small part of the Work.
+is_new_code(Work, Budget) :-
+    clause_count(Clauses),
+    clause_work(Each),
+    Work < min(Each*Clauses, 30*Budget).
 
 % The choices of a clause that was asserted have other names in the next session.
 lasting_forks(World, Epoch, Changed, [Forks, IsWhole]) :-
