@@ -7,7 +7,7 @@ import pytest
 
 from hybrid import Program
 from hybrid.bridge.prolog import janus, load_module, request
-from tests import first_order
+from tests import first_order, test_control
 
 ITEMS = "item(a). item(b). item(c). 0.5::on(X) :- item(X). 0.5::c. 0.5::d. "
 COMPILED = {
@@ -102,6 +102,12 @@ def test_random_first_order_programs():
     for seed in first_order.seeds(30):
         source = first_order.source(first_order.random_program(seed))
         assert "gave_up" not in both_ways(f"{source} {queries}", 5)
+
+
+def test_random_control_constructs():
+    for seed in first_order.seeds(150):
+        text = f"0.5::u. 0.5::v. {test_control.FACTS} {test_control.clauses(seed)} query(q(_))."
+        both_ways(text, 4)
 
 
 def tangle(rng):
