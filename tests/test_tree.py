@@ -162,6 +162,15 @@ def test_the_values_of_a_node_become_one_variable(simplified):
     assert whole.count(False) <= 2  # siblings with the same certain rows can be mistaken
 
 
+def test_evidence_that_is_built_in_keeps_a_network_narrow():
+    for seed in range(12):
+        rng = random.Random(seed)
+        problem, nodes = structures.bayesian_network(rng, nodes=25)
+        known = {rng.choice(values): True for values in [*nodes[:2], *rng.sample(nodes, 3)]}
+        problem = Problem(problem.program, problem.queries, tuple(known))
+        assert tree(problem, known).plan.work <= 2 * tree(problem).plan.work
+
+
 def test_long_bodies_share_their_common_start():
     builder = Builder()
     applies = [builder.atom([builder.coin(0.1), builder.coin(0.5)]) for _ in range(150)]

@@ -153,6 +153,7 @@ class NetworkBuilder:
         """Rule out the worlds in which the test fails."""
         variable, mask = test
         self._add((variable,), tables.allowing, self.sizes[variable], mask)
+        self.draft.domains[variable] = self.draft.domains.get(variable, mask) & mask
 
     def level(self) -> Variable:
         return self._new_variable(LEVEL)

@@ -37,14 +37,16 @@ class Draft(NamedTuple):
 
 class Drafter:
     def __init__(self, sizes: Sequence[int], uses: Sequence[int]) -> None:
-        """`uses` is by choice. The variable after the choices is the unit, which has one value."""
-        self._sizes, self._uses, self._unit = sizes, uses, len(uses)
+        """`uses` says of each choice how often the problem mentions it."""
+        self._sizes, self._uses = sizes, uses
+        self.domains: dict[Variable, int] = {}
+        """The values that evidence has left to some variables."""
         self._family = cache(Family)
         self._studied: dict[object, tuple[Family, list[int]]] = {}
 
     def __call__(self, rules: Iterable[tuple[int, Iterable[Test]]], values: int) -> Draft:
-        """Tests on one variable are merged. Constants and rules that cannot fire are dropped."""
-        numbers = {self._unit: 0}
+        """Tests on one variable are merged. Those that must hold go, as do rules that cannot."""
+        numbers: dict[Variable, int] = {}
         form: list[int] = []
         for value, tests in rules:
             for variable, mask in tests:
@@ -54,9 +56,9 @@ class Drafter:
                 form.append(mask)
             form.append(_END_OF_RULE)
             form.append(value)
-        variables, sizes, uses, unit = [*numbers], self._sizes, self._uses, self._unit
-        kinds = [(sizes[v], uses[v]) if v < unit else sizes[v] for v in variables]
-        key = (values, len(form), *form, *kinds)
+        variables, sizes, uses = [*numbers], self._sizes, self._uses
+        kinds = [(sizes[v], uses[v]) if v < len(uses) else sizes[v] for v in variables]
+        key = (values, len(form), *form, *kinds, *map(self.domains.get, variables))
         studied = self._studied.get(key)
         if studied is None:
             studied = self._studied[key] = self._study(form, variables, values)
@@ -66,6 +68,7 @@ class Drafter:
         self, form: Sequence[int], variables: Sequence[Variable], values: int
     ) -> tuple[Family, list[int]]:
         """The family, and the number in the form of each of its variables."""
+        domains = [self.domains.get(v, (1 << self._sizes[v]) - 1) for v in variables]
         kept: dict[int, int] = {}
         rules: list[Rule] = []
         masks: dict[int, int] = {}
@@ -73,13 +76,19 @@ class Drafter:
             if number != _END_OF_RULE:
                 masks[number] = masks[number] & argument if number in masks else argument
                 continue
-            if all(masks.values()):
-                cube = [(kept.setdefault(n, len(kept)), mask) for n, mask in masks.items() if n]
-                rules.append((argument, tuple(cube)))
+            cube = []
+            for tested, mask in masks.items():
+                if not mask & domains[tested]:
+                    break
+                if mask & domains[tested] != domains[tested]:
+                    cube.append((tested, mask))
+            else:
+                renumbered = [(kept.setdefault(n, len(kept)), mask) for n, mask in cube]
+                rules.append((argument, tuple(renumbered)))
             masks = {}
         mentions = Counter(form[::2])
         sizes = {number: self._sizes[variables[number]] for number in kept}
-        choices = (n for n in kept if variables[n] < self._unit)
+        choices = (n for n in kept if variables[n] < len(self._uses))
         own = {n for n in choices if self._uses[variables[n]] == mentions[n]}
         private = {n for n in own if mentions[n] <= _MOST_USES * sizes[n]} or own
         marked = tuple(-size if n in private else size for n, size in sizes.items())

@@ -1,7 +1,7 @@
 """From a ground program to a network, with atoms that exclude each other as one variable."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
 
 from hybrid.engines.protocol import Evidence, Problem
@@ -36,7 +36,7 @@ class _Encoder:
         self.finder = BlockFinder(survey, self.tests, self.builder)
 
     def network(self) -> Network:
-        self._observe_underived()
+        self._observe([atom for atom in self.known if not self.program.rules[atom]])
         for depth, atoms in enumerate(self.survey.waves):
             cycles = self.survey.cycles.get(depth, ())
             if cycles:
@@ -50,16 +50,6 @@ class _Encoder:
             for component in cycles:
                 self._add_cycle(component)
         return self.builder.finish({atom: self.tests[atom] for atom in self.asked})
-
-    def _observe_underived(self) -> None:
-        by_choice = defaultdict(list)
-        for atom in self.known:
-            if atom in self.program.outcomes:
-                by_choice[self.program.outcomes[atom].choice].append(atom)
-            elif not self.program.rules[atom]:
-                self._observe([atom])
-        for atoms in by_choice.values():
-            self._observe(atoms)
 
     def _add_block(self, block: Block) -> None:
         atoms, draft = block
@@ -100,16 +90,14 @@ class _Encoder:
         is_coarser = len(family.rules) > family.values and family.sizes[0] > _FEW_VALUES
         return not is_coarser and all(cube for _, cube in family.rules)
 
-    def _observe(self, atoms: Sequence[Atom]) -> None:
-        """Build in what is known of the atoms of one variable. They become constants."""
-        known = self.known
-        if seen := [atom for atom in atoms if atom in known]:
-            for atom in seen:
-                self.builder.require(self.tests[atom if known[atom] else -atom])
-            self._settle(atoms if any(map(known.get, seen)) else seen)
+    def _observe(self, atoms: Iterable[Atom]) -> None:
+        """Build in what is known of these atoms. Later rules see only the values that are left."""
+        for atom in atoms:
+            if atom in self.known:
+                self.builder.require(self.tests[atom if self.known[atom] else -atom])
 
     def _settle(self, atoms: Sequence[Atom]) -> None:
-        """Those that are not known to hold are false."""
+        """For atoms that have no variable. Those that are not known to hold are false."""
         for atom in atoms:
             self.tests[atom] = self.builder.true if self.known.get(atom) else self.builder.false
 
@@ -128,5 +116,4 @@ class _Encoder:
                 guard = builder.disjunction(self.tests.of(bodies))
                 if guard != builder.false:
                     builder.level_rule(levels[head], sorted(inside), guard)
-        for atom in component:
-            self._observe([atom])
+        self._observe(component)
