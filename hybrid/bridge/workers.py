@@ -69,7 +69,7 @@ def _collecting_seldom() -> Iterator[None]:
     if not 0 < usual[0] < OBJECTS_PER_COLLECTION:  # by the user's wish, or for another job
         yield
         return
-    gc.set_threshold(OBJECTS_PER_COLLECTION)
+    gc.set_threshold(OBJECTS_PER_COLLECTION, 100)
     try:
         yield
     finally:

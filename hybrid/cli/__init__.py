@@ -1,5 +1,6 @@
 """The command line: `hybrid [MODE] FILE...`. Each mode is a module with a Typer `app`."""
 
+import gc
 import sys
 from importlib import import_module
 
@@ -21,6 +22,7 @@ MODES = {
 
 
 def main() -> None:
+    gc.set_threshold(200_000, 100)  # modules and ground programs are many objects, and no garbage
     arguments, mode, name = sys.argv[1:], "prob", "hybrid"
     if arguments and arguments[0] in MODES:
         mode = arguments.pop(0)

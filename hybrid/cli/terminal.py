@@ -1,6 +1,5 @@
 """What the command line says on stderr, and how the process ends."""
 
-import gc
 import os
 import signal
 import sys
@@ -59,7 +58,6 @@ class Terminal:
 def run_and_exit(terminal: Terminal, main: Callable[[], int]) -> NoReturn:
     """End at once with main's status: a worker may still be deep in native code."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    gc.set_threshold(200_000)  # a ground program is millions of tuples, and none is garbage
     try:
         # UTF-8 in any locale, and buffered even under -u, where a short write would go unnoticed.
         sys.stdout, sys.stderr = (

@@ -183,10 +183,12 @@ class Dispatcher:
     def _search_for(self, known: Evidence) -> TreeSearch:
         """The first evidence is built into its tree, since most models see no other.
 
-        Once other evidence comes, one tree serves it all, unless that tree is dear.
+        Once other evidence comes, or if that tree is dear, the tree for all evidence competes.
         """
         if known and not self._general and (not self._special or known == self._special[0]):
-            return self._search_given(known)
+            special = self._search_given(known)
+            if special.seconds <= self._cheap or special.network.signed:
+                return special
         general = self._search_for_all()
         if known and general.seconds > self._cheap:
             special = self._search_given(known)

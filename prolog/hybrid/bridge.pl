@@ -54,6 +54,7 @@ request(prepare_thread(StackBytes), Id) :-
     thread_property(Thread, id(Id)).
 request(free_memory, true) :-
     garbage_collect,
+    room_for_reply,
     trim_stacks,
     garbage_collect_clauses,
     garbage_collect_atoms,
@@ -87,7 +88,15 @@ request(print_warning(Text), true) :-
 request(ground(Model, Settings, GivenQueries, GivenEvidence, Utilities), Data) :-
     value_term(Settings, Options),
     given_question(Model, GivenQueries, GivenEvidence, Queries, Evidence),
-    grounding(Model, Options, ground_question(Model, Queries, Evidence, Utilities, _, Data)).
+    grounding(Model, Options, ground_question(Model, Queries, Evidence, Utilities, _, Data)),
+    room_for_reply.
+
+% janus keeps two cells of the local stack for each list that it converts, and whenever that stack
+% grows, the whole reply is moved. So it should grow only once.
+room_for_reply :-
+    statistics(globalused, Bytes),
+    Cells is max(1024, Bytes//32),
+    set_prolog_stack(local, min_free(Cells)).
 
 add_unwritten(Model, Clause) :-
     unwritten_places(1, At),
