@@ -1,6 +1,7 @@
 """Collections and aggregates over uncertain facts, picks from lists, and facts from CSV."""
 
 import random
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -59,6 +60,9 @@ def rows(scratch: Path, seed: int) -> Iterator[Row]:
     yield Row(f"CSV, {count:,} rows, in Prolog", in_prolog)
     written("links.csv", table.replace(",", ";").replace(".", ","))
     yield Row(f"CSV, {count:,} rows with decimal commas", hybrid(model))
+    written("links.csv", re.sub(r"(?m)^(\d+),(\d+)", r"user\1,user\2", table))
+    written("links.pl", CSV_MODEL.replace("between(1,{sources},X)", "X = user1"))
+    yield beside_problog(f"CSV, {count:,} rows of names, two steps from 1", model)
 
 
 def _facts(count: int, seed: int) -> str:

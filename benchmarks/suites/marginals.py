@@ -11,18 +11,22 @@ WITHIN_ITS_REACH = {
     "grid": 6,
     "mesh": 5,
     "network": 24,
-    "smokers": 9,
-    "hmm": 25,
+    "smokers": 10,
+    "hmm": 30,
     "dice": 6,
     "kb": 20_000,
     "pedigree": 34,
-    "diagnosis": 11,
-    "bayes": 12,
-    "grammar": 7,
+    "diagnosis": 12,
+    "bayes": 13,
+    "grammar": 8,
     "heads": 120,
     "negation": 200,
     "feeder": 70,
     "closure": 6,
+    "ancestors": 900,
+    "chain": 3500,
+    "faults": 3000,
+    "subqueries": 1500,
 }
 """ProbLog needs seconds for these, so there are answers to compare."""
 HEADLINES = {
@@ -50,6 +54,10 @@ LARGE = {
     "negation": 500,
     "feeder": 3000,
     "closure": 50,
+    "ancestors": 4000,
+    "chain": 50_000,
+    "faults": 50_000,
+    "subqueries": 20_000,
 }
 
 

@@ -7,10 +7,19 @@ import random
 from pathlib import Path
 
 from benchmarks.workloads.decisions import projects, sensors, upkeep, viral
-from benchmarks.workloads.graphs import closure, feeder, grid, mesh, network, smokers
+from benchmarks.workloads.graphs import (
+    ancestors,
+    chain,
+    closure,
+    feeder,
+    grid,
+    mesh,
+    network,
+    smokers,
+)
 from benchmarks.workloads.networks import bayes, diagnosis, hmm, pedigree
 from benchmarks.workloads.parts import REACH, chance, edge_facts, lattice, one_of, scale_free
-from benchmarks.workloads.programs import dice, grammar, heads, kb, negation
+from benchmarks.workloads.programs import dice, faults, grammar, heads, kb, negation, subqueries
 
 __all__ = [
     "FAMILIES",
@@ -27,9 +36,9 @@ __all__ = [
 FAMILIES = {
     family.__name__: family
     for family in (
-        *(grid, mesh, network, smokers, feeder, closure),
+        *(grid, mesh, network, smokers, feeder, closure, ancestors, chain),
         *(hmm, pedigree, diagnosis, bayes),
-        *(dice, kb, grammar, heads, negation),
+        *(dice, kb, grammar, heads, negation, faults, subqueries),
         *(viral, sensors, upkeep, projects),
     )
 }

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator
 
-from benchmarks.workloads.parts import REACH, edge_facts, lattice, scale_free
+from benchmarks.workloads.parts import REACH, chance, edge_facts, lattice, scale_free
 
 
 def grid(n: int, rng: random.Random) -> Iterator[str]:
@@ -60,3 +60,17 @@ def closure(n: int, rng: random.Random) -> Iterator[str]:
         edges.add((start, end))
     yield from edge_facts(sorted(edges), rng)
     yield "path(X,Y) :- edge(X,Y).\npath(X,Y) :- path(X,Z), path(Z,Y).\nquery(path(n0,_))."
+
+
+def ancestors(n: int, rng: random.Random) -> Iterator[str]:
+    """The descendants of one of n people: many answers, and nothing hard in any."""
+    for child in range(1, n):
+        yield f"{chance(rng)}::parent(p{rng.randrange(max(0, child - 30), child)},p{child})."
+    yield "ancestor(X,Y) :- parent(X,Y).\nancestor(X,Y) :- parent(X,Z), ancestor(Z,Y)."
+    yield "query(ancestor(p0,_))."
+
+
+def chain(n: int, rng: random.Random) -> Iterator[str]:
+    """A recursion n deep, along nearly certain links."""
+    yield from (f"{rng.uniform(0.999, 1):.5f}::link({node},{node + 1})." for node in range(n))
+    yield f"path(X,X).\npath(X,Y) :- link(X,Z), path(Z,Y).\nquery(path(0,{n}))."

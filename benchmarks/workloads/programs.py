@@ -68,3 +68,19 @@ def negation(n: int, rng: random.Random) -> Iterator[str]:
         earlier = (f", \\+applies({other})" for other in range(rule))
         yield f"fires({rule}) :- applies({rule}){''.join(earlier)}."
     yield "query(fires(_))."
+
+
+def faults(n: int, rng: random.Random) -> Iterator[str]:
+    """A fault tree over n events, with a predicate for each gate."""
+    yield from (f"{rng.uniform(0.1, 0.6):.3f}::g{event}." for event in range(n, 2 * n))
+    for gate in range(1, n):
+        joint = ", " if gate.bit_length() % 2 else f".\ng{gate} :- "
+        yield f"g{gate} :- g{2 * gate}{joint}g{2 * gate + 1}."
+    yield "query(g1)."
+
+
+def subqueries(n: int, rng: random.Random) -> Iterator[str]:
+    """A program that asks n small probabilities of itself."""
+    yield from (f"{chance(rng)}::works({part})." for part in range(n + 1))
+    yield "served(I) :- works(I).\nserved(I) :- J is I+1, works(J)."
+    yield f"safe(I) :- between(0,{n - 1},I), subquery(served(I),P), P > 0.7.\nquery(safe(_))."
