@@ -11,6 +11,8 @@ from hybrid import (
     Program,
     UndefinedPredicateError,
 )
+from hybrid.bridge.workers import run_job
+from hybrid.job import Job
 
 COINS = "0.5::c(1). 0.5::c(2). 0.5::c(3). "
 MANY = "0.5::c(I) :- between(1,40,I). "
@@ -270,3 +272,12 @@ def test_a_deep_derivation():
 def test_output_appears_once_when_a_goal_is_run_again(capsys):
     assert Program(FIB + "q :- writenl(start), fib(40,_).").probability("q") == 1
     assert capsys.readouterr().out == "start\n"
+
+
+def test_progress_names_the_predicate_that_grows():
+    shown = []
+    program = Program("0.5::a. n(0) :- a. n(M) :- n(N), M is N+1.", max_rules=70_000)
+    job = Job(on_progress=lambda message, _: shown.append(message))
+    with pytest.raises(LimitError):
+        run_job(lambda: program.marginals("n(_)"), job)
+    assert shown[-1] == "grounding: 62,463 steps, now mostly of n/1"

@@ -9,6 +9,7 @@
           ]).
 :- autoload(library(lists), [clumped/2, member/2]).
 :- autoload(library(terms), [term_size/2]).
+:- use_module('../python').
 :- use_module(run).
 
 /** <module> Stopping a grounding that does not end, and saying what grows
@@ -34,8 +35,18 @@ count_step(Goal, At) :-
             trie_property(Rules, value_count(Count)),
             Count > Max
         ->  runaway(rules(Max))
+        ;   Steps mod (61*1024) =:= 61*1024-1
+        ->  show_progress(Steps)
         ;   true
         )
+    ).
+
+% The limit is far off, so this is how a user first learns of a recursion without an end.
+show_progress(Steps) :-
+    (   growing([Predicate|_])
+    ->  format(string(Message), "grounding: ~D steps, now mostly of ~q", [Steps, Predicate]),
+        python('hybrid.job:progress'(Message), _)
+    ;   true
     ).
 
 %!  note_recent(+Goal, +At) is det.
@@ -53,11 +64,7 @@ note_recent(Goal, At) :-
 %   Raise the error for Limit, against Goal or else against the goals that ran last.
 runaway(Limit) :-
     run_field(recent, Recent),
-    findall(Predicate, ( member(Predicate-_, Recent), Predicate \= '$any'/_ ), Predicates),
-    msort(Predicates, Sorted),
-    clumped(Sorted, Counts),
-    sort(2, @>=, Counts, Ranked),
-    findall(Predicate, member(Predicate-_, Ranked), Growing),
+    growing(Growing),
     (   Growing = [First|_], member(First-At, Recent), At \== 0
     ->  true
     ;   At = 0
@@ -67,6 +74,14 @@ runaway(Limit) :-
 runaway(Limit, Goal, At) :-
     functor(Goal, Name, Arity),
     throw(error(hybrid(runaway(Limit, [Name/Arity])), hybrid_at(At, clause))).
+
+growing(Growing) :-
+    run_field(recent, Recent),
+    findall(Predicate, ( member(Predicate-_, Recent), Predicate \= '$any'/_ ), Predicates),
+    msort(Predicates, Sorted),
+    clumped(Sorted, Counts),
+    sort(2, @>=, Counts, Ranked),
+    findall(Predicate, member(Predicate-_, Ranked), Growing).
 
 %!  term_key(+Term, +Goal, +At, -Key) is det.
 %   Key stands for Term, a part of Goal, in a table. A large term is replaced by its hash, or a
