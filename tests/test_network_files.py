@@ -137,6 +137,43 @@ def test_the_ways_to_write_a_bif_table(entries, model_file):
     assert program.probability("c(x)") == pytest.approx(0.2)
 
 
+@pytest.mark.parametrize(
+    ("text", "name", "old", "new"),
+    [
+        (HUGIN, "a.net", "% rounded", '// "rounded'),
+        (HUGIN, "a.net", "% rounded", '/* "rounded;\n */'),
+        (HUGIN, "a.net", '"TRUE" "FALSE"', "TRUE, FALSE"),
+        (HUGIN, "a.net", "0.333 0.666", "0.333,0.666"),
+        (HUGIN.replace("Sky", "Ské"), "a.net", "(Ské", "(Ske\u0301"),
+        (BIF, "a.bif", '("Très', '("Tre\u0300s'),
+        (BIF, "a.bif", '"Très beau"', "Très beau"),
+        (BIF, "a.bif", "; property position", "property position"),
+    ],
+)
+def test_other_spellings_give_the_same_model(text, name, old, new):
+    assert old in text
+    assert network_model(text.replace(old, new), name) == network_model(text, name)
+
+
+def test_a_variable_may_be_called_property():
+    renamed = network_model(BIF.replace("Sky", "property"), "a.bif")
+    assert renamed == network_model(BIF, "a.bif").replace("sky", "property")
+
+
+@pytest.mark.parametrize(
+    ("written", "states"),
+    [
+        ("[0.5;1.5[ [1.5;2e+06]", ["[0.5;1.5[", "[1.5;2e+06]"]),
+        ("(-1;0[ [0;1)", ["(-1;0[", "[0;1)"]),
+        ('"" "0 "', ["", "0 "]),
+    ],
+)
+def test_odd_hugin_states_are_kept(written, states, model_file):
+    text = f"node n {{ states = ({written} ); }} potential (n) {{ data = (0.25 0.75); }}"
+    found = Program.from_file(model_file(text, "a.net")).marginals()
+    assert dict(found) == {f"n('{states[0]}')": 0.25, f"n('{states[1]}')": 0.75}
+
+
 def test_only_a_network_that_is_the_model_proposes_queries(model_file):
     network = model_file(HUGIN, "a.net")
     assert not Program.from_file(model_file(":- consult('a.net').")).marginals()
@@ -164,6 +201,8 @@ def test_only_a_network_that_is_the_model_proposes_queries(model_file):
         ),
         (XDSL.replace("cpt", "noisymax"), "a.xdsl", "noisymax"),
         ("", "a.net", "it has no variables"),
+        (HUGIN.replace("0.333", "0,333"), "a.net", "WET has 0,333 among its probabilities"),
+        (BIF + "/* variable", "a.bif", "this comment is not closed"),
         (HUGIN[:-5], "a.net", "it ends before `;`"),
         (HUGIN.replace('é";', 'é"'), "a.net", "expected `;`"),
         (HUGIN.replace('"FALSE"', '"TRUE"'), "a.net", "WET has two states named TRUE"),

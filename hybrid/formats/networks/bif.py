@@ -1,15 +1,18 @@
 """The Bayesian Interchange Format, with or without the commas and bars that JavaBayes omits."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from hybrid.formats.networks.declared import Declared, Heading, row_name
-from hybrid.formats.networks.scanner import STRING, Scanner, unquoted
+from hybrid.formats.networks.scanner import STRING, Scanner
 from hybrid.ground.bayes import Row
 from hybrid.job import checkpoint
 
 _NAME = rf'{STRING}|[^\s,;(){{}}|"]+'
-_PROPERTY = rf'(?<=[\s{{;])property\s(?!\s*[,|)}}])(?:{STRING}|[^;"]++)*+;'
+_AFTER_NAME = r"\s*(?:[,|)}]|\{\s*(?:type|property)\b)"
+_PROPERTY = rf'(?<=[\s{{}};])property\s(?!{_AFTER_NAME})(?:{STRING}|[^;"]++)*+;'
+"""A variable or a state may be called `property` too."""
 
 
 class _Entry(NamedTuple):
@@ -20,7 +23,7 @@ class _Entry(NamedTuple):
 
 
 def read_bif(network: Declared) -> None:
-    text = Scanner(network, comment=rf"//.*|/\*[\s\S]*?(?:\*/|\Z)|{_PROPERTY}")
+    text = Scanner(network, comment=_PROPERTY)
     text.accept(rf'network\b(?:{STRING}|[^{{"])*+\{{\s*\}}')
     blocks = []
     while not text.has_ended():
@@ -29,21 +32,22 @@ def read_bif(network: Declared) -> None:
             _variable(text, network, at)
         else:
             text.expect_mark("(")
-            child = unquoted(text.expect(_NAME, "the name of a variable"))
+            child = text.name(text.expect(_NAME, "the name of a variable"))
             text.accept(r"[|,]")
-            blocks.append((Heading(child, _names(text, ")"), at), list(_entries(text))))
+            parents = _names(text, ")")
+            blocks.append((Heading(child, parents, at), list(_entries(text, len(parents)))))
     for heading, entries in blocks:
         network.add_table(heading, _rows(network, heading, entries))
 
 
 def _variable(text: Scanner, network: Declared, at: int) -> None:
-    name = unquoted(text.expect(_NAME, "the name of a variable"))
+    name = text.name(text.expect(_NAME, "the name of a variable"))
     text.expect_mark("{")
     text.expect(r"type\s+discrete\s*\[", "`type discrete [`")
     count = int(text.expect(r"\d{1,9}", "the number of states"))
     text.expect_mark("]")
     text.expect_mark("{")
-    states = _names(text, "}")
+    states = _names(text, "}", count)
     text.accept(";")
     text.expect_mark("}")
     if len(states) != count:
@@ -51,21 +55,24 @@ def _variable(text: Scanner, network: Declared, at: int) -> None:
     network.add_variable(name, states, at)
 
 
-def _names(text: Scanner, end: str) -> tuple[str, ...]:
-    names = []
-    while name := text.accept(_NAME):
-        names.append(unquoted(name))
+def _names(text: Scanner, end: str, count: int | None = None) -> tuple[str, ...]:
+    """Blanks separate names too, unless it is the commas alone that give the right count."""
+    phrases = []
+    while phrase := text.accept(rf"(?:{_NAME})(?:\s*(?:{_NAME}))*+"):
+        phrases.append(phrase)
         text.accept(",")
     text.expect_mark(end)
-    return tuple(names)
+    words = re.findall(_NAME, " ".join(phrases))
+    has_blanks = len(phrases) == count != len(words) and '"' not in "".join(phrases)
+    return tuple(map(text.name, phrases if has_blanks else words))
 
 
-def _entries(text: Scanner) -> Iterator[_Entry]:
+def _entries(text: Scanner, parents: int) -> Iterator[_Entry]:
     text.expect_mark("{")
     while not text.accept(r"\}"):
         checkpoint()
         at, start = text.at, text.expect(r"\(|table\b|default\b", "a row, `table` or `default`")
-        key = _names(text, ")") if start == "(" else start
+        key = _names(text, ")", parents) if start == "(" else start
         numbers = text.expect(r"[^;(){}]+", "probabilities")
         text.expect_mark(";")
         yield _Entry(key, numbers.replace(",", " ").split(), at)

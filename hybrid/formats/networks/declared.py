@@ -38,8 +38,9 @@ class Declared:
         return ParseError(message, [self._position(at) for at in places])
 
     def add_variable(self, name: str, states: Sequence[str], at: int) -> None:
-        """A state without a name gets its number, from 0."""
-        named = tuple(state if state.strip() else str(n) for n, state in enumerate(states))
+        """States without a name get their numbers, from 0, if there are several."""
+        numbers = {n: str(n) for n, state in enumerate(states) if not state.strip()}
+        named = tuple(map(numbers.get, range(len(states)), states) if len(numbers) > 1 else states)
         if name in self.states:
             raise self.fault(f"{name} is defined twice", at, self._places[name])
         if not named:

@@ -4,9 +4,13 @@ import re
 from itertools import pairwise
 
 from hybrid.formats.networks.declared import Declared, Heading
-from hybrid.formats.networks.scanner import STRING, Scanner, unquoted
+from hybrid.formats.networks.scanner import STRING, Scanner
 
-_NAME = r"[\w.-]+"
+_NAME = r"[\w\u0300-\u036f.-]+"
+_INTERVAL = r"[(\[][-+.\w]+;[-+.\w]+[\[\])]"
+"""A state that pyAgrum writes without quotes, such as `[0.5;1.5[`."""
+_DECIMAL_COMMA = r"\d+,\d+(?![.,\w])"
+"""Kept as one word, to be refused as such."""
 _OTHER_NODES = r"(?:discrete\s+)?(?:continuous|decision|utility|function|instance|temporal)\b"
 
 type Attributes = dict[str, list[str]]
@@ -24,8 +28,8 @@ def read_hugin(network: Declared) -> None:
         if in_class and text.accept(rf"{_NAME}\s*="):
             _value(text)
         elif text.accept(r"(?:discrete\s+)?node\b"):
-            name = text.expect(_NAME, "the name of a node")
-            network.add_variable(name, _states(_attributes(text, network)), at)
+            name = text.name(text.expect(_NAME, "the name of a node"))
+            network.add_variable(name, _states(text, _attributes(text, network)), at)
         elif kind := text.accept(_OTHER_NODES):
             raise network.fault(f"only discrete chance nodes can be read, and this is `{kind}`", at)
         else:
@@ -42,7 +46,7 @@ def _heading(text: Scanner, at: int) -> Heading:
     child = text.expect(_NAME, "the name of a node")
     parents = (text.accept(rf"\|(?:\s*{_NAME})*+") or "").removeprefix("|").split()
     text.expect_mark(")")
-    return Heading(child, parents, at)
+    return Heading(text.name(child), list(map(text.name, parents)), at)
 
 
 def _attributes(text: Scanner, network: Declared) -> Attributes:
@@ -59,14 +63,14 @@ def _attributes(text: Scanner, network: Declared) -> Attributes:
 
 def _value(text: Scanner) -> list[str]:
     """A lone `=` belongs to the next attribute, after a missing `;`."""
-    value = text.accept(rf'(?:{STRING}|[=<>!]=|[^;"{{}}=<>!]++|[<>!])*+') or ""
+    value = text.accept(rf'(?:{STRING}|{_INTERVAL}|[=<>!]=|[^;"{{}}=<>!(\[]++|[<>!(\[])*+') or ""
     text.expect_mark(";")
-    return re.findall(rf"{STRING}|[^\s()]+", value)
+    return re.findall(rf"{STRING}|{_INTERVAL}|{_DECIMAL_COMMA}|[^\s(),]+", value)
 
 
-def _states(attributes: Attributes) -> list[str]:
+def _states(text: Scanner, attributes: Attributes) -> list[str]:
     """Hugin leaves the labels blank where the subtype says what the states are."""
-    labels = list(map(unquoted, attributes.get("states", [])))
+    labels = list(map(text.name, attributes.get("states", [])))
     values = attributes.get("state_values", [])
     implied = {
         "boolean": ["false", "true"],

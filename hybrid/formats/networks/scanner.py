@@ -1,20 +1,21 @@
 """Reading a network's text from left to right."""
 
 import re
+from unicodedata import normalize
 
 from hybrid.formats.networks.declared import Declared
 
 STRING = r'"(?:[^"\\]|\\.)*+"'
+_C_COMMENT = r"//.*|/\*[\s\S]*?(?:\*/|(?P<unclosed>\Z))"
 _BLANKS = re.compile(r"\s*")
 
 
 class Scanner:
     def __init__(self, network: Declared, comment: str) -> None:
-        """What matches `comment` outside a string is skipped."""
+        """Outside strings, C's comments are skipped, and so is what matches `comment`."""
         self._network = network
-        self._text = re.sub(
-            rf"({STRING})|{comment}", lambda found: found[1] or " " * len(found[0]), network.text
-        )
+        self._text = re.sub(rf"({STRING})|{_C_COMMENT}|{comment}", self._blanked, network.text)
+        self._spellings: dict[str, str] = {}
         self.at = 0
         """Where the next token starts."""
         self.accept("")
@@ -42,6 +43,12 @@ class Scanner:
     def has_ended(self) -> bool:
         return self.at == len(self._text)
 
+    def name(self, token: str) -> str:
+        """Without quotes, and with its accents encoded as where it first stood."""
+        name = token[1:-1] if token.startswith('"') else token
+        return self._spellings.setdefault(normalize("NFC", name), name)
 
-def unquoted(token: str) -> str:
-    return token[1:-1] if token.startswith('"') else token
+    def _blanked(self, found: re.Match[str]) -> str:
+        if found["unclosed"] is not None:
+            raise self._network.fault("this comment is not closed", found.start())
+        return found[1] or " " * len(found[0])
