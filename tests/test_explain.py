@@ -182,7 +182,7 @@ def test_formulas_over_a_choice_among_heads():
 
 
 def test_a_dnf_that_is_too_long_is_refused(monkeypatch):
-    monkeypatch.setattr(task, "MAX_MINIMAL_PROOFS", 100)
+    monkeypatch.setattr("hybrid.tasks.explanation.objects.MAX_MINIMAL_PROOFS", 100)
     with pytest.raises(LimitError, match="more than 100 proofs"):
         Program(workload("mesh", 5, 1)).dnf("path(n0_0,n4_4)")
 

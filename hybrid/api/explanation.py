@@ -61,13 +61,13 @@ class Explanation(ProgramBase):
 
         Its variables are named as in `explain`. Evidence plays no part.
         """
-        from hybrid.tasks.explanation.task import query_dnf
+        from hybrid.tasks.explanation.objects import query_dnf
 
         return self._run(lambda: query_dnf(self._ground_one(goal, params)), timeout)
 
     def bdd(self, goal: Goal, *, params: Parameters = None, timeout: float | None = None) -> Any:
         """The same function as `dnf` gives, as a PyEDA BDD."""
-        from hybrid.tasks.explanation.task import query_bdd
+        from hybrid.tasks.explanation.objects import query_bdd
 
         return self._run(lambda: query_bdd(self._ground_one(goal, params)), timeout)
 

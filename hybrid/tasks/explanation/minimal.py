@@ -19,6 +19,7 @@ from hybrid.tasks.explanation.paths import Conditions, Path
 type _Proofs = dict[int, float]
 """The cost of each proof, which is minus its log-probability. The cheapest come first."""
 
+MAX_MINIMAL_PROOFS = 2_000
 PAIRS_PER_PROOF = 20
 """A conjunction tries about this many pairs for each proof that it may keep."""
 

@@ -7,23 +7,19 @@ from typing import NamedTuple
 
 from hybrid import job
 from hybrid.engines.bdd.diagram import Diagram
-from hybrid.engines.bdd.pyeda_manager import PyedaBdd, to_pyeda
 from hybrid.engines.protocol import EngineName
 from hybrid.errors import InputError, LimitError
 from hybrid.ground.grounding import Grounding, Root
 from hybrid.tasks.explanation import drawing
 from hybrid.tasks.explanation.focus import NODES_PER_LITERAL, Focus, Focuser
-from hybrid.tasks.explanation.formulas import PyedaExpression, conjunctions, declare, expression
 from hybrid.tasks.explanation.influence import Lifts, influences
-from hybrid.tasks.explanation.minimal import TooManyProofs
+from hybrid.tasks.explanation.minimal import MAX_MINIMAL_PROOFS
 from hybrid.tasks.explanation.paths import Path, Paths
 from hybrid.tasks.explanation.records import MAX_DRAWN, Explained, Findings, Proof
 from hybrid.tasks.explanation.rewritten import rewritten_program
 from hybrid.tasks.explanation.weighing import BATCH_CELLS, Weigher
 
 MAX_PROOFS = 100_000
-MAX_MINIMAL_PROOFS = 2_000
-MAX_DNF_CHOICES = 10_000
 KEPT_INFLUENCES = 1_000
 SHOWN_CLAUSES = 100
 """Of each kind. Neither this limit nor the one before applies if all proofs are asked for."""
@@ -62,35 +58,6 @@ def explain(
 
 def _skipped(query: str, probability: float) -> Explained:
     return Explained(query, probability, (), probability, (), False, (), None, is_skipped=True)
-
-
-def query_dnf(grounding: Grounding) -> PyedaExpression:
-    """The minimal proofs of the grounding's only query."""
-    (query,) = grounding.queries
-    try:
-        focus = Focuser(grounding, MAX_MINIMAL_PROOFS, True, MAX_DNF_CHOICES).focus(query)
-    except TooManyProofs:
-        raise LimitError(
-            f"the DNF of {query.text} needs more than {MAX_MINIMAL_PROOFS:,} proofs "
-            f"or {MAX_DNF_CHOICES:,} facts",
-            hint="explain() lists the likeliest, and the BDD is often far smaller",
-        ) from None
-    _pyeda_order(focus)
-    bodies, outcomes = conjunctions(focus.program, focus.proofs), focus.program.outcomes
-    return expression(bodies, lambda atom: focus.name(outcomes[atom]))
-
-
-def query_bdd(grounding: Grounding) -> PyedaBdd:
-    """The diagram of the grounding's only query."""
-    (query,) = grounding.queries
-    focus = Focuser(grounding, 10).focus(query)
-    return to_pyeda(focus.diagram_in_order(_pyeda_order(focus)), focus.name)[0]
-
-
-def _pyeda_order(focus: Focus) -> dict[int, int]:
-    """The place of each choice among PyEDA's variables. New ones are added in a good order."""
-    named = focus.names.outcomes
-    return {c: min(declare(named[focus.choices[c]].values())) for c in focus.good_order()}
 
 
 class _Draft(NamedTuple):
