@@ -7,10 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from hybrid.api.arguments import (
-    Goals,
-    as_goals,
-)
+from hybrid.api.arguments import Goals, as_goals
 from hybrid.api.program import Program
 from hybrid.engines.protocol import EngineName
 from hybrid.errors import InputError, InstallationError

@@ -10,13 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hybrid.cli.command import Run
-from hybrid.cli.text import json_line, small_number
+from hybrid.cli.text import SEPARATOR, json_line
 from hybrid.ground.grounding import Root
 from hybrid.ground.program import FALSE
+from hybrid.tasks.logarithms import exp_text
+from hybrid.tasks.matrices import distinct_rows
 from hybrid.tasks.sampling.batches import Batch
 from hybrid.terms import Term, Variable
 
-SEPARATOR = "-" * 16 + "\n"
 _PUNCTUATION = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|[][(){},]""")
 
 
@@ -50,7 +51,7 @@ class Listing:
         columns = np.arange(len(batch.atoms))
         kinds, states = None, batch.states
         if len(columns) and not batch.values and batch.log_probabilities is None:
-            _, firsts, kinds = np.unique(_codes(states), return_index=True, return_inverse=True)
+            firsts, kinds = _distinct(states)
             states = states[firsts]  # equal samples are written once
         rows = phrases[columns, states].tolist()
         for row, values in batch.values.items():
@@ -59,7 +60,7 @@ class Listing:
                 rows[row][column] = shown
         if batch.log_probabilities is not None:
             for cells, log in zip(rows, batch.log_probabilities.tolist(), strict=True):
-                cells.append(f"% Probability: {small_number(math.exp(log), log, 8)}")
+                cells.append(f"% Probability: {exp_text(log, 8)}")
         texts = [gap.join(filter(None, cells)) + "\n" for cells in rows]
         return texts if kinds is None else np.array(texts, object)[kinds].tolist()
 
@@ -81,12 +82,12 @@ class Listing:
         return _first_argument(atom.text) if self.strip_tag else atom.text
 
 
-def _codes(states: NDArray[np.uint8]) -> NDArray[Any]:
-    """A value for each row, which equal rows share."""
-    width = states.shape[1]
-    if 3**width < 2**63:
-        return np.asarray(states @ 3 ** np.arange(width))
-    return np.ascontiguousarray(states).view(f"V{width}").ravel()
+def _distinct(states: NDArray[np.uint8]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    if 3 ** (width := states.shape[1]) >= 2**63:
+        return distinct_rows(states)
+    codes = states @ 3 ** np.arange(width)  # numbers are sorted faster than bytes
+    _, firsts, kinds = np.unique(codes, return_index=True, return_inverse=True)
+    return firsts, kinds
 
 
 def _literals(atom: Root, name: str) -> tuple[str, str]:

@@ -6,11 +6,9 @@ import typer
 
 from hybrid.cli.command import KnowledgeOption, Output, Run, engine_named, mode
 from hybrid.cli.optimisation import FormatOption, assignment_json, probability_text
-from hybrid.cli.text import headed, json_line
+from hybrid.cli.text import SEPARATOR, headed, json_line
 from hybrid.tasks.optimisation.results import BestWorld
 from hybrid.tasks.optimisation.worlds import MOST_WORLDS
-
-SEPARATOR = "----------------\n"
 
 
 @mode(ignored_flags=["--use-semiring", "--use-maxsat"], ignored_options=["--solver"], web=True)

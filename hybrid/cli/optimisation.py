@@ -5,8 +5,9 @@ from typing import Annotated, Any, Literal
 import typer
 
 from hybrid.cli.command import Run
-from hybrid.cli.text import headed, small_number
+from hybrid.cli.text import headed
 from hybrid.formats.results import table
+from hybrid.tasks.logarithms import exp_text
 from hybrid.tasks.optimisation.results import Assignment, Strategy
 
 FormatOption = Annotated[Literal["text", "json"], typer.Option()]
@@ -19,7 +20,7 @@ SearchOption = Annotated[
 
 
 def probability_text(found: Assignment) -> str:
-    return small_number(found.probability, found.log_probability, 10)
+    return exp_text(found.log_probability, 10)
 
 
 def assignment_json(found: Assignment) -> dict[str, Any]:

@@ -5,6 +5,9 @@ from typing import Any
 
 from hybrid.cli.command import Run
 
+SEPARATOR = "-" * 16 + "\n"
+"""Between one world and the next."""
+
 
 def headed(run: Run, text: str) -> str:
     """Say which file the text is for, if there are several."""
@@ -22,13 +25,3 @@ def warn_of_no_query(run: Run) -> None:
     run.options.terminal.say(
         f"warning: {', '.join(run.paths)} has no query\nhint: ask with `query(GOAL).`"
     )
-
-
-def small_number(value: float, log_value: float, digits: int) -> str:
-    """Written rightly also far below the range of floats."""
-    if value > 1e-300:
-        return f"{value:.{digits}g}"
-    import decimal
-
-    context = decimal.Context(prec=digits, Emin=decimal.MIN_EMIN)
-    return f"{context.exp(decimal.Decimal(log_value)).normalize(context):g}"

@@ -12,6 +12,7 @@ from hybrid.errors import ImpossibleEvidenceError, InputError, NegativeCycleErro
 from hybrid.ground.graph import NegativeCycle
 from hybrid.ground.grounding import Grounding, Root
 from hybrid.ground.program import Atom, GroundProgram, Literal
+from hybrid.terms import Term
 
 ENGINES = get_args(EngineName.__value__)
 MAX_LISTED = 12
@@ -83,6 +84,14 @@ def observations(grounding: Grounding, roots: Sequence[Root]) -> Evidence:
     return {atom: root.literal > 0 for atom, root in seen.items()}
 
 
+def unnegated(root: Root) -> Root:
+    """The goal of a root that reads `\\+goal`, and any other root as it is."""
+    match root.term:
+        case Term("\\+", [goal]):
+            return Root(root.text.removeprefix("\\+").strip(), -root.literal, root.place, goal)
+    return root
+
+
 def impossible_evidence(
     grounding: Grounding, compiled: Compiled, weights: Sequence[float], roots: Sequence[Root]
 ) -> ImpossibleEvidenceError:
@@ -109,10 +118,12 @@ def minimal_conflict[T](items: Sequence[T], possible: Callable[[Sequence[T]], bo
     return within([], items, False)
 
 
+def conflict_text(texts: Sequence[str]) -> str:
+    return f"{listed(texts)} {'cannot hold together' if len(texts) > 1 else 'never holds'}"
+
+
 def conflict_error(grounding: Grounding, conflict: Sequence[Root]) -> ImpossibleEvidenceError:
-    texts = listed([root.text for root in conflict])
-    cause = f"{texts} cannot hold together" if len(conflict) > 1 else f"{texts} never holds"
     return ImpossibleEvidenceError(
-        f"the evidence is impossible: {cause}",
+        f"the evidence is impossible: {conflict_text([root.text for root in conflict])}",
         grounding.positions(*(root.place for root in conflict[:MAX_LISTED])),
     )

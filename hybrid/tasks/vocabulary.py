@@ -7,6 +7,7 @@ from typing import Any
 from hybrid.errors import InputError
 from hybrid.ground.grounding import Grounding, Root
 from hybrid.ground.program import Outcome
+from hybrid.tasks.compiling import unnegated
 from hybrid.tasks.marginals import subqueried
 from hybrid.terms import Term, lookup_key
 
@@ -30,7 +31,7 @@ class Vocabulary:
         finally:
             subqueried.reset(token)
         self.grounding, self._further = grounding, further
-        observed = list(map(_observed_atom, grounding.evidence))
+        observed = list(map(unnegated, grounding.evidence))
         self.observed = [root.text for root in observed]
         """The atom of each of the model's own observations."""
         self._roots: dict[Name, Root] = {}
@@ -95,9 +96,3 @@ class Vocabulary:
         named = {self.root(name).text for name in names}
         pairs = zip(self.grounding.evidence, self.observed, strict=True)
         return [seen for seen, atom in pairs if atom not in named]
-
-
-def _observed_atom(seen: Root) -> Root:
-    if isinstance(seen.term, Term) and seen.term.name == "\\+":
-        return Root(seen.text.removeprefix("\\+").strip(), -seen.literal, 0, seen.term.args[0])
-    return seen

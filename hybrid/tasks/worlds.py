@@ -15,6 +15,7 @@ from hybrid.job import checkpoint, stage
 from hybrid.tasks.compiling import conflict_error
 from hybrid.tasks.export import as_network
 from hybrid.tasks.marginals import marginals
+from hybrid.tasks.matrices import distinct_rows
 
 if TYPE_CHECKING:
     import pandas
@@ -138,8 +139,7 @@ class _Table:
     def merge(self) -> None:
         """Join the rows that only blurred states told apart."""
         keys = np.stack([np.zeros(len(self.logs), np.uint8), *self.columns.values()], axis=1)
-        packed = keys.view(np.dtype((np.void, keys.strides[0]))).ravel()
-        _, firsts, groups = np.unique(packed, return_index=True, return_inverse=True)
+        firsts, groups = distinct_rows(keys)
         totals = np.full(len(firsts), -np.inf)
         np.logaddexp.at(totals, groups, self.logs)
         self._keep(firsts)

@@ -60,9 +60,8 @@ class _Ladder:
             if (found < bound.log_value) if bound.is_upper else (found > bound.log_value):
                 bound.log_value, bound.leader = found, self
             self._size, self.is_finished = size, size == len(choices)
-            if (
-                taken := time.monotonic() - start
-            ) < 2 * self._expected or 8 * taken < self._allowed:
+            taken = time.monotonic() - start
+            if taken < 2 * self._expected or 8 * taken < self._allowed:
                 self._step = min(2 * self._step, max(FIRST_STEP, size))
             self._allowed = max(self._allowed, 3 * taken)
         self._expected = time.monotonic() - start

@@ -1,7 +1,6 @@
 """What each picture shows. Of a large model that is the part nearest to the query."""
 
 import heapq
-import math
 from collections.abc import Sequence
 from itertools import count
 from typing import Any
@@ -13,6 +12,7 @@ from hybrid.tasks.explanation.focus import Focus
 from hybrid.tasks.explanation.names import Names
 from hybrid.tasks.explanation.paths import Paths
 from hybrid.tasks.explanation.records import Edge, Node, NodeKind, Picture
+from hybrid.tasks.logarithms import exp_text
 
 MAX_GRAPH_NODES = 26
 MAX_DIAGRAM_TESTS = 16
@@ -21,6 +21,7 @@ WHOLE_DIAGRAM = 30
 SHARED_TERMINALS = 14
 """In a diagram with more nodes, edges to a single 0 would hide the rest."""
 MAX_FAN = 6
+DIGITS = 4
 TIMES = "\N{MULTIPLICATION SIGN}"
 
 
@@ -153,12 +154,8 @@ def diagram(focus: Focus, paths: Paths) -> Picture:
 
 
 def number(value: float) -> str:
-    return f"{value:.4g}"
+    return f"{value:.{DIGITS}g}"
 
 
 def _exp(logarithm: float) -> str:
-    """The number, also if it is below the range of floats."""
-    if logarithm > -700 or logarithm == -math.inf:
-        return number(math.exp(logarithm))
-    exponent, fraction = divmod(logarithm / math.log(10), 1)
-    return f"{number(10**fraction)}e{exponent:.0f}"
+    return exp_text(logarithm, DIGITS)

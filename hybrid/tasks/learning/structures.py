@@ -5,7 +5,7 @@ that have the same rules share one *structure*, whatever their atoms are called 
 probabilities. A *case* is what an example sees of one part, and equal cases are merged.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
@@ -23,6 +23,7 @@ from hybrid.ground.split import extract, independent_parts
 from hybrid.job import checkpoint, memory_limit
 from hybrid.tasks.learning.examples import Indices, Sightings
 from hybrid.tasks.learning.parameters import Parameters
+from hybrid.tasks.matrices import distinct_rows
 
 SMALL_PART = 100
 """Atoms in a part that is compiled whole, however little of it an example needs."""
@@ -189,7 +190,7 @@ class _Shapes:
         signs = _blank_signs(len(cases), len(shape.problem.observed))
         signs[rows, seen.atoms] = seen.signs
         contradictory = seen.examples[signs[rows, seen.atoms] != seen.signs]
-        firsts, merged = _distinct([fillings[:, None].view(np.int8), signs])
+        firsts, merged = distinct_rows(np.hstack([fillings[:, None].view(np.int8), signs]))
         sizes = np.diff(shape.problem.program.slots)
         within = np.arange(sizes.sum()) - np.repeat(shape.problem.program.slots[:-1], sizes)
         starts = self._parameters.starts[np.array(list(shape.fillings), np.intp).T]
@@ -211,14 +212,6 @@ def _blank_signs(cases: int, atoms: int) -> NDArray[np.int8]:
             hint="learn from fewer examples, or raise --max-memory",
         )
     return np.zeros((cases, atoms), np.int8)
-
-
-def _distinct(columns: Sequence[NDArray[np.int8]]) -> tuple[Indices, Indices]:
-    """The first of each set of equal rows, and for each row the number of its set."""
-    rows = np.hstack(columns)
-    whole = rows.view(np.dtype((np.void, rows.shape[1]))).ravel()
-    _, firsts, numbers = np.unique(whole, return_index=True, return_inverse=True)
-    return firsts, numbers
 
 
 def _run_starts(numbers: Indices) -> list[int]:

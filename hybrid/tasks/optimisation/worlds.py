@@ -15,10 +15,11 @@ from hybrid.tasks.compiling import (
     MAX_LISTED,
     compile_grounding,
     conflict_error,
-    listed,
+    conflict_text,
     minimal_conflict,
     naming_cycles,
     observations,
+    unnegated,
 )
 from hybrid.tasks.optimisation.results import BestWorld, Departure
 
@@ -101,10 +102,9 @@ def _no_world(grounding: Grounding, compiled: Compiled, required: Sequence[Root]
     if not possible(grounding.evidence):
         return conflict_error(grounding, minimal_conflict(grounding.evidence, possible))
     conflict = minimal_conflict(required, possible)
-    texts = listed([root.text + " (evidence)" * (root in grounding.evidence) for root in conflict])
-    cause = f"{texts} cannot hold together" if len(conflict) > 1 else f"{texts} never holds"
+    texts = [root.text + " (evidence)" * (root in grounding.evidence) for root in conflict]
     return ModelError(
-        f"there is no world in which all the queries hold: {cause}",
+        f"there is no world in which all the queries hold: {conflict_text(texts)}",
         grounding.positions(*(root.place for root in conflict[:MAX_LISTED])),
         "with --free-queries (free_queries in Python and Prolog) they are only reported",
     )
@@ -136,11 +136,7 @@ def _truth_values(
     values = {head: True for head, body in unnamed if all(map(holds, body))}
     for atom, name in shown.items():
         values[name] = values.get(name) or holds(atom)
-    for root in reported:
-        negated = root.text.startswith("\\+") and getattr(root.term, "name", "") == "\\+"
-        text = root.text.removeprefix("\\+").strip() if negated else root.text
-        values[text] = holds(root.literal) != negated
-    return values
+    return values | {root.text: holds(root.literal) for root in map(unnegated, reported)}
 
 
 def _unnamed_heads(
