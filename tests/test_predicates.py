@@ -42,6 +42,7 @@ def either(a, b, **context):
         "divide(7, 2, 3, 3.5), \\+ divide(7, 2, 4, _)",
         "glue('A b', \"c\", 'A bc')",
         'backwards([a, "s", 1, [2.5], f(X)], [f(Y), [2.5], 1, "s", a]), X == Y',
+        r"""backwards(["\"q\"", '\'q\''], ['\'q\'', "\"q\""])""",
         "wrap(f([a,b]), f(2, g(x)))",
         "findall(X, below(3, X), [0,1,2])",
         "either(X, b), X == left, either(given, _)",

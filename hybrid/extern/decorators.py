@@ -90,7 +90,7 @@ class problog_export:
             case "list":
                 return [logic.unwrapped(logic.from_value(member)) for member in value]
             case "str":
-                return str(value) if isinstance(value, String) else logic.make_safe(value)
+                return str(value) if isinstance(value, String) else logic.atom_text(value)
         return float(value) if kind == "float" else value
 
 

@@ -105,8 +105,12 @@ def unquote(text: str) -> str:
 
 
 def make_safe(text: str) -> str:
-    """The text of the atom, in quotes if it needs them."""
-    return text if re.fullmatch(r"[a-z]\w*|\[\]|'.*'", text, re.DOTALL) else f"'{text}'"
+    """The text in quotes, if it needs them and has none."""
+    return text if re.fullmatch(r"'.*'", text, re.DOTALL) else atom_text(text)
+
+
+def atom_text(name: str) -> str:
+    return name if re.fullmatch(r"[a-z]\w*|\[\]", name) else f"'{name}'"
 
 
 def list2term(members: Iterable[Any]) -> Term:
@@ -124,7 +128,8 @@ def term2list(term: Term, deep: bool = True) -> list[Any]:
 
 def unwrapped(term: Any) -> Any:
     if isinstance(term, Constant):
-        return term.functor.strip('"') if isinstance(term.functor, str) else term.functor
+        value = term.functor
+        return value.removeprefix('"').removesuffix('"') if isinstance(value, str) else value
     return term2list(term) if is_list(term) else term
 
 
@@ -168,11 +173,11 @@ def from_value(value: Any) -> Any:
         case terms.String():
             return Constant(f'"{value}"')
         case str():
-            return Term(make_safe(value))
+            return Term(atom_text(value))
         case list():
             return _linked([from_value(member) for member in value])
         case terms.Term(name, args):
-            functor = {"[|]": ".", ",": ","}.get(name) or make_safe(name)
+            functor = {"[|]": ".", ",": ","}.get(name) or atom_text(name)
             return Term(functor, *map(from_value, args))
     return Constant(value)
 
