@@ -57,6 +57,13 @@ def _is_stream(path: PathLike) -> bool:
     return named or (os.path.exists(path) and not os.path.isfile(path))
 
 
+def written_twice(outputs: Iterable[str | None]) -> str | None:
+    """An output that would replace an earlier one."""
+    paths = [path for path in outputs if path and path != "-" and not _is_stream(path)]
+    targets = list(map(os.path.realpath, paths))
+    return next((path for n, path in enumerate(paths) if targets[n] in targets[:n]), None)
+
+
 def overwritten(outputs: Iterable[str | None], inputs: Iterable[str]) -> str | None:
     """The first of the inputs that is the same file as one of the outputs."""
     targets = [path for path in outputs if path and os.path.isfile(path)]

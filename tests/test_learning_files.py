@@ -178,3 +178,12 @@ def test_examples_that_are_plain_facts(hybrid_command, model_file):
     done = hybrid_command("lfi", model_file("t(_)::a."), model_file("a.\n---\n\\+a.\n", "a.ev"))
     assert "write evidence(Atom, true)" in done.stderr
     assert "the examples observe nothing" in done.stderr
+
+
+def test_each_output_of_the_command_needs_a_place_of_its_own(hybrid_command, model_file, tmp_path):
+    command = "lfi", model_file("t(_)::a."), model_file("evidence(a, true).", "seen.pl")
+    clash = hybrid_command(*command, "-O", "out.pl", "-o", "./out.pl", cwd=tmp_path)
+    assert clash.returncode == 1 and "two outputs would go to out.pl" in clash.stderr
+    printed = hybrid_command(*command, "-O", "-", "--logger", "-", cwd=tmp_path).stdout
+    assert printed.startswith("step 0: ") and "\n1.0::a.\n" in printed
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["model.pl", "seen.pl"]

@@ -64,6 +64,8 @@ def app(
         raise InputError("no examples given", hint="the usage is `hybrid lfi MODEL EXAMPLES...`")
     if source := files.overwritten([output_model, logger], run.paths):
         raise InputError(f"the output would overwrite {source}")
+    if shared := files.written_twice([run.options.output, output_model, logger]):
+        raise InputError(f"two outputs would go to {shared}", hint="give each a file of its own")
     program = run.job(lambda: run.options.load([model]))
     learnt = run.job(
         lambda: program.learn(
@@ -83,8 +85,11 @@ def app(
     if output_model and not text:
         run.job(lambda: learnt.write(output_model))
     if logger:
-        steps = enumerate(learnt.history)
-        files.write_text(logger, (f"step {n}: log-likelihood {score!r}\n" for n, score in steps))
+        log = [f"step {n}: log-likelihood {score!r}\n" for n, score in enumerate(learnt.history)]
+        if logger == "-":
+            text = "".join([*log, text])
+        else:
+            files.write_text(logger, log)
     values = [float(f"{value:.8g}") for value in learnt.values]
     heads = ", ".join(f"{weight.label}::{weight.head}" for weight in learnt.weights)
     return f"{text}{learnt.log_likelihood!r} {values} [{heads}] {learnt.steps}\n"
