@@ -134,6 +134,16 @@ def diagnosis(rng, diseases, findings):
     return Problem(builder.program(), tuple(causes), tuple(effects))
 
 
+def fan(heads, own_causes=False):
+    """A disjunction with a queried child for each head. The first child may be observed."""
+    builder = Builder()
+    picks = builder.choice(*[1 / heads] * heads)
+    causes = [builder.coin(0.5) for _ in picks]
+    children = [builder.atom(body) for body in zip(picks, causes, strict=True)]
+    anything = [builder.atom(*zip(causes))] if own_causes else []
+    return Problem(builder.program(), (*children, *anything), (children[0],))
+
+
 def at_least(wanted, tosses):
     """A threshold, which a diagram counts in few nodes although its treewidth is high."""
     builder = Builder()

@@ -85,6 +85,24 @@ def test_a_hopeless_grid_is_refused_long_before_memory_is_full():
         ask(structures.grid(34), {})
 
 
+@pytest.mark.parametrize("own_causes", [False, True])
+@pytest.mark.parametrize(("engine", "heads"), [("auto", 2000), ("bdd", 2000), ("tree", 150)])
+def test_a_child_for_each_of_many_heads_takes_little_memory(engine, heads, own_causes):
+    problem = structures.fan(heads, own_causes)
+    with job.lower_memory_limit(64 << 20):
+        compiled = compile_problem(problem, engine)
+        result = compiled.marginals(problem.program.weights, {problem.observed[0]: False})
+    assert result.probabilities[:heads] == close([0] + [1 / (2 * heads - 1)] * (heads - 1))
+
+
+def test_a_diagram_answers_if_one_table_is_too_large_to_write(monkeypatch):
+    monkeypatch.setattr(dispatch, "MANY_OUTCOMES", math.inf)
+    problem = structures.fan(2100)
+    result, said = ask(problem, {problem.observed[0]: False}, memory_limit=64 << 20)
+    assert said.startswith("engine: bdd, as the junction tree needs")
+    assert result.probabilities[-1] == close(1 / 4199)
+
+
 def test_the_answer_after_the_probe_is_the_same():
     problem = structures.tangle(random.Random(3))
     compiled, weights = compile_problem(problem), problem.program.weights

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -22,6 +23,7 @@ from hybrid.engines.protocol import (
 from hybrid.engines.tree.limits import NeedsDiagram
 from hybrid.errors import LimitError
 from hybrid.ground.graph import derived_components, is_cyclic
+from hybrid.ground.program import GroundProgram
 
 if TYPE_CHECKING:  # each engine is loaded only if it is tried
     import numpy as np
@@ -32,6 +34,9 @@ if TYPE_CHECKING:  # each engine is loaded only if it is tried
 SMALL = 6000
 """Atoms and literals in a part that may be answered in less time than numpy takes to load."""
 PROBE_NODES = 30_000
+PROBE_NODES_PER_LITERAL = 20
+MANY_OUTCOMES = 250
+"""To tell n outcomes apart takes n * n cells of tables, but only n * log(n) nodes."""
 TINY_SECONDS = 3e-4
 TINY_EVIDENCE = 200
 """Within both, a tree without cycles gives its first marginals without numpy."""
@@ -67,7 +72,8 @@ class Dispatcher:
         self._is_unasked = True
         self._reported: set[str] = set()
         self._is_small = self._size <= SMALL and not prefer_tree
-        if not self._is_small and not problem.observed:
+        self._has_wide_choice = not prefer_tree and _has_wide_choice(problem.program)
+        if not (self._is_small or self._has_wide_choice or problem.observed):
             self._search_for_all()
 
     def marginals(self, weights: Sequence[float], evidence: Evidence) -> Marginals:
@@ -108,9 +114,10 @@ class Dispatcher:
     def _ask_one[T](self, known: Evidence, question: Callable[[Compiled], T]) -> T:
         """A question that needs no numpy. Most models are asked only one, so probe a diagram."""
         with self._lock:
-            if self._is_small and self._is_unasked:
+            if (self._is_small or self._has_wide_choice) and self._is_unasked:
                 self._is_unasked = False
-                answer = self._try(PROBE_NODES, question)
+                more = PROBE_NODES_PER_LITERAL * self._size if self._has_wide_choice else 0
+                answer = self._try(PROBE_NODES + more, question)
                 if self._problem.observed:
                     self._trial = None  # it would grow with each evidence, and a tree would not
                 if answer is not None:
@@ -135,7 +142,7 @@ class Dispatcher:
     def _ask_the_cheaper[T](self, known: Evidence, question: Callable[[Compiled], T]) -> T:
         """A diagram gets as much work as the tree is predicted to take."""
         search = self._search_for(known)
-        is_noisy = search.network.is_noisy
+        is_noisy = search.is_noisy
         if self._is_small and DEAR_SECONDS < search.seconds <= HOPELESS_SECONDS:
             answer = self._try(SHORT_TRIAL_NODES, question, is_noisy)
             if answer is not None:
@@ -158,9 +165,9 @@ class Dispatcher:
         return question(self._diagram)
 
     def _has_tiny_tree(self, known: Evidence) -> bool:
-        if not self._is_small or len(known) > TINY_EVIDENCE or self._is_cyclic:
+        if not self._is_small or self._has_wide_choice or len(known) > TINY_EVIDENCE:
             return False
-        return self._search_for(known).seconds <= TINY_SECONDS
+        return not self._is_cyclic and self._search_for(known).seconds <= TINY_SECONDS
 
     @cached_property
     def _is_cyclic(self) -> bool:
@@ -187,7 +194,7 @@ class Dispatcher:
         """
         if known and not self._general and (not self._special or known == self._special[0]):
             special = self._search_given(known)
-            if special.seconds <= self._cheap or special.network.signed:
+            if special.seconds <= self._cheap or special.is_signed:
                 return special
         general = self._search_for_all()
         if known and general.seconds > self._cheap:
@@ -231,7 +238,7 @@ class Dispatcher:
     @cached_property
     def _diagram(self) -> Compiled:
         self._trial = None
-        is_noisy = not self._is_narrow and self._search_for_all().network.is_noisy
+        is_noisy = not self._is_narrow and self._search_for_all().is_noisy
         return self._new_diagram(None, wary=is_noisy)
 
     def _new_diagram(self, nodes: int | None, wary: bool) -> Compiled:
@@ -252,6 +259,14 @@ def _new_search(problem: Problem, known: Evidence) -> TreeSearch:
     from hybrid.engines.tree.search import TreeSearch
 
     return TreeSearch(problem, known)
+
+
+def _has_wide_choice(program: GroundProgram) -> bool:
+    """Whether a table over the outcomes in use would be far larger than the program."""
+    if max(map(len, program.choices), default=0) < MANY_OUTCOMES:
+        return False
+    widest = max(Counter(choice for choice, _ in program.outcomes.values()).values(), default=0)
+    return widest >= MANY_OUTCOMES and widest**2 > PROBE_NODES_PER_LITERAL * program.size
 
 
 def _agreed(evidence: EvidenceBatch) -> Evidence:

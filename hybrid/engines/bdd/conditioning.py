@@ -22,6 +22,7 @@ from hybrid.ground.program import Atom, GroundProgram, Outcome
 
 HUB = 8
 """A choice that more atoms than this use says little about where any of them belongs."""
+FEW_EACH = 4
 
 
 class Switches:
@@ -51,10 +52,16 @@ class Switches:
     ) -> tuple[GroundProgram, list[int]]:
         program = self._problem.program
         places = {choice: place for place, choice in enumerate(order)}
-        anchors = _anchors(program, places, components)
-        atoms = (*self._problem.observed, *self._problem.queries)
+        hubs = _hubs(program)
+        of_seen = of_asked = _anchors(program, places, components, hubs)
+        if fans := _fans(program, hubs, len(self.selectors)):
+            of_asked = _anchors(program, places, components, hubs - fans)
+        anchors = [
+            *map(of_seen.__getitem__, self._problem.observed),
+            *map(of_asked.__getitem__, self._problem.queries),
+        ]
         switches = range(self.indicators.start, self._floor + 1)
-        moments = dict(zip(switches, [*map(anchors.__getitem__, atoms), len(order)], strict=True))
+        moments = dict(zip(switches, [*anchors, len(order)], strict=True))
         moments |= places
         outcomes = {len(program.rules) + n: Outcome(c, 0) for n, c in enumerate(switches)}
         extended = GroundProgram(
@@ -104,21 +111,38 @@ def _bottom_up[F: Function](
     return [(builder.manager.variable(level), atom) for level, atom in pairs]
 
 
+def _hubs(program: GroundProgram) -> set[int]:
+    outcomes = program.outcomes
+    users = Counter(
+        choice
+        for dnf in program.rules
+        for choice in {outcomes[atom].choice for atom in body_atoms(dnf) if atom in outcomes}
+    )
+    return {choice for choice, count in users.items() if count > HUB}
+
+
+def _fans(program: GroundProgram, hubs: set[int], queries: int) -> set[int]:
+    """The hubs that have only a few uses and queries for each of their many outcomes.
+
+    Selectors go above these, or each outcome would get its own copy of them all.
+    """
+    outcomes, choices = program.outcomes, program.choices
+    wide = {hub for hub in hubs if len(choices[hub]) > max(HUB, queries / FEW_EACH)}
+    used = (atom for dnf in program.rules for atom in body_atoms(dnf)) if wide else ()
+    uses = Counter(outcomes[atom].choice for atom in used if atom in outcomes)
+    return {hub for hub in wide if uses[hub] <= FEW_EACH * len(choices[hub])}
+
+
 def _anchors(
-    program: GroundProgram, places: dict[int, int], components: list[list[Atom]]
+    program: GroundProgram, places: dict[int, int], components: list[list[Atom]], hubs: set[int]
 ) -> dict[Atom, int]:
     """The place of each atom's highest choice, overlooking hubs if it has others."""
     rules, outcomes = program.rules, program.outcomes
-    users = Counter(
-        choice
-        for dnf in rules
-        for choice in {outcomes[atom].choice for atom in body_atoms(dnf) if atom in outcomes}
-    )
     ranks: dict[Atom, tuple[bool, int]] = {}
     for component in components:
         if component[0] in outcomes:
             choice = outcomes[component[0]].choice
-            rank = (users[choice] > HUB, places[choice])
+            rank = (choice in hubs, places[choice])
         else:
             used = (x for atom in component for x in body_atoms(rules[atom]) if x in ranks)
             rank = min(map(ranks.__getitem__, used), default=(True, len(places)))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from hybrid.engines.tree.builder import NetworkBuilder
 from hybrid.engines.tree.drafts import Draft
-from hybrid.engines.tree.family import CubeSet
+from hybrid.engines.tree.family import CubeSet, hubs
 from hybrid.engines.tree.kinship import kinship, linked
 from hybrid.engines.tree.literals import Tests
 from hybrid.engines.tree.network import Variable
@@ -62,10 +62,20 @@ class BlockFinder:
             family = block.draft.family
             if len(family.possible) < len(heads):
                 yield from self._by_clause([heads[value] for value in sorted(family.possible)])
-            elif family.exclusive:
+            elif family.exclusive and not self._is_scattered(block):
                 yield block
             else:
                 yield from (self._block([atom]) for atom in heads)
+
+    def _is_scattered(self, block: Block) -> bool:
+        """Whether the outcomes of a choice have conditions of their own, too many for one table.
+
+        As one variable, the atoms would need a chain with all their values in each link.
+        """
+        family, variables = block.draft
+        if family.values == 1 or self._builder.is_narrow(family):
+            return False
+        return any(variables[hub] in self._survey.coins for hub in hubs(family.rules))
 
     def _is_complete(self, block: Block) -> bool:
         """Whether one of the atoms always holds, so that no other can join them."""

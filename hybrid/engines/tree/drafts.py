@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from hybrid.engines.tree.family import Family, Rule
+from hybrid.engines.tree.family import Family, Rule, hubs
 from hybrid.engines.tree.network import Test, Variable
 
 _MOST_USES = 4
@@ -90,6 +90,10 @@ class Drafter:
         sizes = {number: self._sizes[variables[number]] for number in kept}
         choices = (n for n in kept if variables[n] < len(self._uses))
         own = {n for n in choices if self._uses[variables[n]] == mentions[n]}
-        private = {n for n in own if mentions[n] <= _MOST_USES * sizes[n]} or own
+        coins = {n for n in own if mentions[n] <= _MOST_USES * sizes[n]}
+        if len(coins) > 1:
+            parents = hubs(rules)
+            coins = {n for n in coins if kept[n] not in parents}
+        private = coins or own
         marked = tuple(-size if n in private else size for n, size in sizes.items())
         return self._family(tuple(rules), marked, values), list(kept)

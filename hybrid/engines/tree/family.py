@@ -1,9 +1,9 @@
 """The table of one variable, given its rules."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from math import prod
 
 from hybrid.engines.tree.network import Cube, Template, Variable, values_in
@@ -11,6 +11,15 @@ from hybrid.job import checkpoint
 
 type Rule = tuple[int, Cube]
 """A value, and a condition under which the variable takes it."""
+
+_FEW_COMPANIES = 8
+
+
+def hubs(rules: Sequence[Rule]) -> set[Variable]:
+    """The variables that are tested beside many different others, as a clause's coin never is."""
+    companies = {frozenset([variable for variable, _ in cube]) for _, cube in rules}
+    counts = Counter(chain.from_iterable(companies))
+    return {variable for variable, count in counts.items() if count > _FEW_COMPANIES}
 
 
 class CubeSet:

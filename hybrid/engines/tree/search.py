@@ -6,9 +6,10 @@ from hybrid.engines.protocol import Evidence, Problem
 from hybrid.engines.tree.encoding import encode
 from hybrid.engines.tree.limits import require_memory
 from hybrid.engines.tree.model import JunctionTree
-from hybrid.engines.tree.ordering import KINDS, attempts
+from hybrid.engines.tree.ordering import KINDS, Attempt, attempts
 from hybrid.engines.tree.pairing import SECONDS_PER_CELL, Pairing
 from hybrid.engines.tree.plan import Plan
+from hybrid.errors import LimitError
 from hybrid.job import checkpoint
 
 _LONGEST_SEARCH = 4.0
@@ -20,14 +21,22 @@ class TreeSearch:
     def __init__(self, problem: Problem, known: Evidence) -> None:
         """The tree will hold only for evidence that includes what is `known`."""
         self._problem = problem
-        self.network = encode(problem, known)
-        self._filling = SECONDS_PER_CELL * sum(f.template.cell_count for f in self.network.factors)
-        self._attempts = attempts(self.network)
-        self._next = next(self._attempts, None)
+        self._next: Attempt | None = None
         self._best: Pairing | JunctionTree | None = None
         self._multiplying = inf
         """The part of `seconds` that another order can change."""
-        self._spent = 0.0
+        self._spent = self._filling = 0.0
+        self._refusal: LimitError | None = None
+        self.is_signed = self.is_noisy = False
+        try:
+            self.network = network = encode(problem, known)
+        except LimitError as refusal:  # it waits for `build`, so that a diagram gets its turn
+            self._refusal = refusal.with_traceback(None)
+            return
+        self.is_signed, self.is_noisy = network.signed, network.is_noisy
+        self._filling = SECONDS_PER_CELL * sum(f.template.cell_count for f in network.factors)
+        self._attempts = attempts(network)
+        self._next = next(self._attempts, None)
         self._try_next()
         for _ in range(KINDS - 1):
             if self._next and self._next.seconds < self._multiplying:
@@ -54,6 +63,8 @@ class TreeSearch:
 
     def build(self) -> JunctionTree:
         """The best tree, or a `LimitError` if its tables do not fit."""
+        if self._refusal:
+            raise self._refusal
         if not isinstance(self._best, JunctionTree):
             require_memory(8 * self._best.largest if self._best else inf)
             assert self._best
