@@ -12,6 +12,8 @@ COLLECT = ":- use_module(library(collect)). w(2,x). w(1,x). w(2,y). w(2,y). "
 TEXT = ":- use_module(library(string)). "
 
 HOLDS = [
+    ("i(1). i(2).", "foreach(member(X, [1,2]), i(X))"),
+    ("j(1). j(1).", "findall(X, distinct(j(X)), [1]), findall(X, reduced(j(X)), [1])"),
     ("0.3::p(1).", "clause(p(X), B, P), [X,B,P] == [1,true,0.3]"),
     ("0.2::a; 0.3::b :- c, d.", "clause(b, B, P), B-P == (c,d)-0.3"),
     ("a :- b.", "clause(H, b), H == a, \\+ clause(z, _)"),

@@ -57,6 +57,11 @@ COMPILED = {
         n(N) :- walk([],L), length(L,N). query(n(_)).""",
     "many_clauses": " ".join(f"normal({n},1)::x({n})." for n in range(2001))
     + " q :- value(x(7),X), X > 7. query(q).",
+    "goals_whose_variables_matter": ITEMS
+    + """twice(a). twice(a). odd(X) :- X mod 2 =:= 1, \\+ twice(X).
+        all :- c, foreach(member(X, [1,2]), (X mod 3 > 0, \\+ twice(X))).
+        n(N) :- d, aggregate_all(count, distinct((twice(_), \\+ odd(2))), N).
+        query(all). query(n(_)).""",
     "catch": "normal(0,1)::x. q(Y) :- catch((value(x,X), Y is abs(X)), _, fail). query(q(_)).",
 }
 LEFT_TO_THE_INTERPRETER = {

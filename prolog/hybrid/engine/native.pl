@@ -2,6 +2,7 @@
           [ native_goal/4,              % +Goal, +Module, +At, -Call
             forget_native/1,            % +Why
             handed_over/5,              % +Meaning, +Goal, +Module, +At, -Call
+            assert_optimised/1,         % +Clause
             catches/2,                  % ?Catcher, +Ball
             located/4                   % +Formal, +Context, +At, +Goal
           ]).
@@ -13,6 +14,7 @@
 :- use_module('../program/clauses').
 :- use_module('../program/store').
 :- use_module(analysis).
+:- use_module(passing).
 :- use_module(watch).
 
 /** <module> Running a model's certain predicates as plain Prolog
@@ -87,8 +89,8 @@ translate(in(Module, Goal), _, clause(_, At, Component, Watch), Place, Call) :-
     ;   Call = Inner
     ).
 translate(builtin(At, Builtin, Traits), Goal, Context, _, Call) :-
-    arg(2, Context, At),
-    pass_goals(Builtin, Context, Passed),
+    Context = clause(Model, At, _, _),
+    pass_goals(Builtin, passed_goal(Context), hybrid_native:call_model(Model, At), Passed),
     (   Traits == [safe]
     ->  ( Passed = system:Inline -> Call = Inline ; Call = Passed )
     ;   Passed \== Builtin
@@ -117,43 +119,8 @@ translate(defined(Model, _), Goal, clause(_, At, Caller, Watch), Place, Call) :-
         )
     ).
 
-% The goals and closures among the arguments of a builtin are the model's.
-pass_goals(Module:Builtin, Context, Module:Passed) :-
-    (   meta_spec(Module:Builtin, Spec)
-    ->  Builtin =.. [Name|Arguments],
-        Spec =.. [_|Modes],
-        pass_arguments(Modes, Arguments, Context, New),
-        Passed =.. [Name|New]
-    ;   Passed = Builtin
-    ).
-
-pass_arguments([], [], _, []).
-pass_arguments([Mode|Modes], [Argument|Arguments], Context, [Passed|More]) :-
-    pass_argument(Mode, Argument, Context, Passed),
-    pass_arguments(Modes, Arguments, Context, More).
-
-pass_argument(0, Goal, Context, hybrid_native:Call) :-
-    !,
+passed_goal(Context, Goal, hybrid_native:Call) :-
     translate(Goal, Context, inner, Call).
-pass_argument(^, Goal, clause(Model, At, _, _), Passed) :-
-    !,
-    quantified(Goal, Model, At, Passed).
-pass_argument(//, Body, clause(Model, At, _, _),
-              hybrid_native:call_model(Model, At, phrase(Body))) :-
-    !.
-pass_argument(Extra, Closure, clause(Model, At, _, _),
-              hybrid_native:call_model(Model, At, Closure)) :-
-    integer(Extra),
-    !.
-pass_argument(_, Argument, _, Argument).
-
-% Translating in place would add variables, which bagof/3 would take for free ones.
-quantified(Goal, Model, At, Passed) :-
-    (   nonvar(Goal), Goal = Variables^Inner
-    ->  Passed = Variables^Call,
-        quantified(Inner, Model, At, Call)
-    ;   Passed = hybrid_native:call_model(Model, At, Goal)
-    ).
 
 %!  handed_over(+Meaning, +Goal, +Module, +At, -Call) is det.
 %   Call is the meta-call Goal as its own module sees it, so that its clauses can be interpreted.
@@ -179,9 +146,7 @@ qualified(Module, At, Mode, Argument, Qualified) :-
     ->  Qualified = Argument
     ;   \+ is_model(Module)
     ->  ( subsumes_term(_:_, Argument) -> Qualified = Argument ; Qualified = Module:Argument )
-    ;   Mode == 0
-    ->  Qualified = hybrid_native:call_model(Module, At, Argument)
-    ;   pass_argument(Mode, Argument, clause(Module, At, none, _), Qualified)
+    ;   wrapped_argument(Mode, hybrid_native:call_model(Module, At), Argument, Qualified)
     ).
 
 % Call runs Goal's predicate. A recursive one takes Watch, which the others ignore.
@@ -215,9 +180,13 @@ code_name(Name, Key) :-
 compile_clause(Model, Head, Body, Context) :-
     translate(Body, Context, last, Qualified),
     unqualified(Model, Qualified, Call),
+    assert_optimised(Model:(Head :- Call)).
+
+%!  assert_optimised(+Clause) is det.
+%   Clause is qualified. Its arithmetic is compiled inline.
+assert_optimised(Clause) :-
     current_prolog_flag(optimise, Old),
-    setup_call_cleanup(set_prolog_flag(optimise, true),
-                       assertz(Model:(Head :- Call)),
+    setup_call_cleanup(set_prolog_flag(optimise, true), assertz(Clause),
                        set_prolog_flag(optimise, Old)).
 
 % A clause may not name a temporary module, not even its own.

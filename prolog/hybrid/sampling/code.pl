@@ -8,6 +8,7 @@
 :- autoload(library(modules), [in_temporary_module/3]).
 :- use_module('../engine/explanations', [note/1, noted/1]).
 :- use_module('../engine/grounder', [grounding/3]).
+:- use_module('../engine/native', [assert_optimised/1]).
 :- use_module('../engine/run').
 :- use_module('../program/store', [is_model/1]).
 
@@ -41,11 +42,7 @@ add_clause(Head, Code, Translate) :-
     arg(1, Counter, Before),
     Count is Before+1,
     nb_setarg(1, Counter, Count),
-    current_prolog_flag(optimise, Old),
-    (   catch(( Translate,
-                setup_call_cleanup(set_prolog_flag(optimise, true),
-                                   assertz(Space:(Head :- Code)),
-                                   set_prolog_flag(optimise, Old)) ),
+    (   catch(( Translate, assert_optimised(Space:(Head :- Code)) ),
               error(Formal, Where),
               ( Formal = resource_error(_), throw(error(Formal, Where)) ))
     ->  true

@@ -8,6 +8,7 @@
 :- use_module('../engine/aggregates', [aggregated/5, aggregation/4]).
 :- use_module('../engine/analysis').
 :- use_module('../engine/native', [native_goal/4]).
+:- use_module('../engine/passing').
 :- use_module('../engine/plans').
 :- use_module('../engine/routes', [answers_once/2, certain_traits/3]).
 :- use_module('../engine/run').
@@ -187,7 +188,7 @@ meant(builtin(0, Call, Traits), Goal, In, Code) :-
     ->  value_call(Valued, Value, In, Code)
     ;   Call = hybrid_aggregates:_, Goal = aggregate(_, _, _, Each, _)
     ->  inner(all, In, Inner, Start),
-        passed([0], [Each], Inner, [Collect]),
+        passed_goal(Inner, Each, Collect),
         Code = ( Start, hybrid_compiler:aggregate(Goal, Collect, In) )
     ;   library_call(Call, Goal, In, Code)
     ).
@@ -224,14 +225,11 @@ library_call(Library:Call, Goal, In, Code) :-
     (   \+ meta_spec(Library:Call, _)
     ->  ( Library == system -> Code = Call ; Code = Library:Call )
     ;   predicate_property(Library:Call, implementation_module(Home)),
-        memberchk(Home, ['$bags', aggregate, apply, lists, solution_sequences])
-    ->  meta_spec(Library:Call, Spec),
-        Spec =.. [_|Modes],
-        Call =.. [Name|Arguments],
-        inner(all, In, Inner, Start),
-        passed(Modes, Arguments, Inner, New),
-        Passed =.. [Name|New],
-        Code = (Start, Library:Passed)
+        memberchk(Home, ['$bags', aggregate, apply, lists, solution_sequences]),
+        \+ reads_variables(Call)        % the world would count as a part of the goal
+    ->  inner(all, In, Inner, Start),
+        pass_goals(Library:Call, passed_goal(Inner), hybrid_compiler:closure(Inner), Passed),
+        Code = (Start, Passed)
     ;   certain_traits(Goal, Module, Traits),
         \+ has_effects(Traits),
         \+ memberchk(open, Traits),
@@ -239,29 +237,9 @@ library_call(Library:Call, Goal, In, Code) :-
         Code = ( Runs = Native, call(Runs) )        % a clause may not name a temporary module
     ).
 
-passed([], [], _, []).
-passed([Mode|Modes], [Argument|Arguments], In, [Passed|More]) :-
-    (   Mode == 0
-    ->  code_module(Space),
-        body(Argument, Argument, In, Code),
-        Passed = Space:Code
-    ;   Mode == (^)
-    ->  quantified(Argument, In, Passed)
-    ;   integer(Mode)
-    ->  Passed = hybrid_compiler:closure(In, Argument)
-    ;   \+ memberchk(Mode, [:, //]),
-        Passed = Argument
-    ),
-    passed(Modes, Arguments, In, More).
-
-% Translating in place would add variables, which bagof/3 would take for free ones.
-quantified(Goal, In, Passed) :-
-    nonvar(Goal),
-    (   Goal = Variables^Inner
-    ->  Passed = Variables^Call,
-        quantified(Inner, In, Call)
-    ;   Passed = hybrid_compiler:closure(In, Goal)
-    ).
+passed_goal(In, Goal, Space:Code) :-
+    code_module(Space),
+    body(Goal, Goal, In, Code).
 
 		 /*******************************
 		 *          PREDICATES          *
