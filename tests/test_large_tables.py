@@ -1,5 +1,6 @@
 """Large tables give what small ones do, though they are read by numpy and stay in Python."""
 
+import gc
 import random
 from concurrent.futures import ThreadPoolExecutor
 
@@ -97,6 +98,17 @@ def test_rows_can_be_read_and_retracted_as_clauses(program):
     assert table.probability("retract(t(5,somebody5,_)), findall(Y, t(5,Y,_), [other])") == 1
     assert table.probability("retractall(t(6,_,_)), \\+ t(6,_,_), t(5,somebody5,0.25)") == 1
     assert table.probability("t(6,somebody6,0.5)") == 1
+
+
+def test_a_table_that_a_goal_loads_goes_with_the_question(program):
+    def tables():
+        return sum(type(each) is rows.Rows for each in gc.get_objects())
+
+    table = program("late :- csv_load('data.csv', u), u(_,somebody7,_).")
+    assert table.probability("late") == 1
+    before = tables()
+    assert table.probability("late") == 1
+    assert tables() <= before
 
 
 def test_a_bad_probability_far_down_is_found_at_once(program):

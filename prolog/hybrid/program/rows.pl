@@ -1,5 +1,6 @@
 :- module(hybrid_rows, [add_table/3]).
 :- autoload(library(lists), [append/3, member/2]).
+:- use_module('../engine/run', [in_run/0]).
 :- use_module('../python').
 :- use_module('../syntax/sources').
 :- use_module(store).
@@ -28,9 +29,11 @@ add_table(Model, At, -(Name, Arity, Kind, Count, Rows)) :-
         Numbering = (Id is First+Number)
     ),
     Row =.. [-, Number|Cells],
-    (   Count < 40_000                  % loading these takes less time than importing numpy
-    ->  add_similar(Model, At, Head, Body, ( each_row(Rows, Row), Numbering )),
-        release_python(Rows)
+    (   (   Count < 40_000              % loading these takes less time than importing numpy
+        ;   in_run                      % these must go when the grounding is taken back
+        )
+    ->  call_cleanup(add_similar(Model, At, Head, Body, ( each_row(Rows, Row), Numbering )),
+                     release_python(Rows))
     ;   atom_concat('rows ', First, Key),
         Loaded =.. [Key, Number|Cells],
         functor(Loaded, _, Width),
