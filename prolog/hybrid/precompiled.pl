@@ -12,7 +12,7 @@ that it uses, except for what was loaded before it. So it serves only after the 
 %!  load_compiled(+Name) is det.
 %   Where swipl is the host, nothing is compiled: its user's expansions would get into the file.
 load_compiled(Name) :-
-    with_mutex(hybrid_precompiled, load(Name)).
+    with_mutex(hybrid_precompiled, sig_atomic(load(Name))).    % a timeout would leave stray files
 
 load(Name) :-
     source(Name, Source),
@@ -20,7 +20,7 @@ load(Name) :-
     ->  true
     ;   \+ current_module(hybrid),
         compiled_file(Name, Stem, Compiled),
-        (   exists_file(Compiled)
+        (   is_usable(Compiled)
         ->  load_files(Compiled, [])
         ;   catch(compile(Source, Stem, Compiled), error(_, _), fail)  % it may be read-only
         )
@@ -31,7 +31,13 @@ load(Name) :-
 %!  load_if_compiled(+Name) is det.
 load_if_compiled(Name) :-
     compiled_file(Name, _, Compiled),
-    ( exists_file(Compiled) -> load_files(Compiled, []) ; true ).
+    ( is_usable(Compiled) -> load_files(Compiled, []) ; true ).
+
+% It may be another user's, or have lost its contents in a power cut.
+is_usable(Compiled) :-
+    access_file(Compiled, read),
+    size_file(Compiled, Size),
+    Size > 0.
 
 source(Name, Source) :-
     home(Home),
@@ -73,11 +79,17 @@ compile(Source, Stem, Compiled) :-
     file_name_extension(Own, qlf, Written),
     setup_call_cleanup(write_stub(Stub, Source), qcompile(Stub, [include(user)]), delete_file(Stub)),
     rename_file(Written, Compiled),
+    delete_other_editions(Stem).
+
+% Another process may be writing a file of this edition, under a name that starts with a dot.
+delete_other_editions(Stem) :-
+    file_directory_name(Stem, Cache),
+    file_base_name(Stem, Edition),
     directory_files(Cache, Names),
     forall(( '$member'(Name, Names),
+             \+ sub_atom(Name, _, _, _, Edition),
              atomic_list_concat([Cache, /, Name], Path),
-             exists_file(Path),
-             \+ sub_atom(Path, 0, _, _, Stem) ),
+             exists_file(Path) ),
            delete_file(Path)).
 
 write_stub(Stub, Source) :-
