@@ -2,7 +2,7 @@
 :- use_module(library(apply), [foldl/5, maplist/3, maplist/4, partition/4]).
 :- use_module(library(lists), [append/2, member/2, nth0/4]).
 :- use_module('../builtins/arithmetic').
-:- use_module('../engine/collections', [states/4]).
+:- use_module('../engine/collections', [is_certain/1, states/4, variant_key/2]).
 :- use_module('../engine/explanations').
 :- use_module(messages, []).
 :- use_module(sums).
@@ -58,10 +58,10 @@ amount(Factor, At, Amount) :-
 
 % A state is the list of each slot's sum.
 learnable_row(Items, At, t(logistic(Offset, Weights)), Literal) :-
-    findall(Key-Slot, ( member((Slot-_)-_, Items), slot_key(Slot, Key) ), Keyed),
+    findall(Key-Slot, ( member((Slot-_)-_, Items), variant_key(Slot, Key) ), Keyed),
     sort(1, @<, [fixed-fixed|Keyed], [_|Learnables]),
     maplist(placed([fixed-fixed|Learnables]), Items, Placed),
-    partition(certain, Placed, Certain, Uncertain),
+    partition(is_certain, Placed, Certain, Uncertain),
     findall(0, member(_, [fixed|Learnables]), Zeros),
     states(Certain, hybrid_cpd_logistic:added, Zeros, [Start-_]),
     must_have_few_rows(Uncertain, [Start], At),
@@ -70,15 +70,9 @@ learnable_row(Items, At, t(logistic(Offset, Weights)), Literal) :-
     from_units(Fixed, Offset),
     maplist(weight, Learnables, Sums, Weights).
 
-slot_key(Slot, Key) :-
-    copy_term(Slot, Key),
-    numbervars(Key, 0, _).
-
 placed(Slots, (Slot-Amount)-Literals, (Place-Amount)-Literals) :-
-    slot_key(Slot, Key),
+    variant_key(Slot, Key),
     once(nth0(Place, Slots, Key-_, _)).
-
-certain(_-[]).
 
 added(Place-Amount, Sums0, Sums) :-
     nth0(Place, Sums0, Sum0, Others),

@@ -7,7 +7,7 @@
 :- use_module(library(lists), [member/2, nth0/3, sum_list/2]).
 :- use_module(library(pairs), [map_list_to_pairs/3, pairs_keys/2, pairs_values/2]).
 :- use_module('../engine/choices', [chance_literal/5, made_up_choice/5]).
-:- use_module('../engine/collections', [merged/2, states/4]).
+:- use_module('../engine/collections', [is_certain/1, merged/2, states/4]).
 :- use_module('../engine/explanations').
 :- use_module('../engine/limits').
 
@@ -45,7 +45,7 @@ from_units(Units, Float) :-
 %   An item Units-Literals adds Units to the sum where Literals hold. Rows has Probability-Literal
 %   for literals that exclude each other. At and Instance tell this sum from all others.
 sigmoid_rows(Items, At, Instance, Rows) :-
-    partition(certain, Items, Certain, Uncertain),
+    partition(is_certain, Items, Certain, Uncertain),
     pairs_keys(Certain, Amounts),
     sum_list(Amounts, Start),
     smallest_first(Uncertain, Sorted),
@@ -82,8 +82,6 @@ row(Sigmoid, Sum, Reached, At, Instance, Probability-Literal) :-
     ;   call(Sigmoid, Sum, Probability),
         Literal = Reached
     ).
-
-certain(_-[]).
 
 smallest_first(Items, Sorted) :-
     map_list_to_pairs(size, Items, Sized),

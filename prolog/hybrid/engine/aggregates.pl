@@ -1,5 +1,6 @@
 :- module(hybrid_aggregates,
           [ as_findall/4,               % +Collect, +After, -Findall, -Uses
+            by_findall/2,               % +Goal, -Equivalent
             aggregation/4,              % +Goal, -Template, -Each, -Aggregation
             aggregated/5                % +Aggregation, +Items, +Module, -Literal, -After
           ]).
@@ -9,11 +10,13 @@
 :- use_module(collections).
 :- use_module(explanations).
 :- use_module(native).
+:- use_module(reducers).
 :- use_module(reductions).
 
 /** <module> A value for each group of answers: `avg<X>`, aggregate/3,5, bagof/3 and setof/3
 
-Each group is worked out by itself, and exists in the worlds where it has a member.
+Each group is worked out by itself, and exists in the worlds where it has a member. The collecting
+builtins that need no groups are put in terms of findall/3.
 */
 
 :- multifile hybrid_catalogue:provided/5.
@@ -46,6 +49,29 @@ as_findall(setof(Template, Quantified, Set), After, findall(Template, Goal, List
            '$sorted'(system:sort(List, Set), ('$some'(Set), After))) :-
     free_variables(Quantified, Template, Goal, []).
 
+%!  by_findall(+Goal, -Equivalent) is semidet.
+%   Equivalent says with findall/3 what the collecting builtin Goal means in each world.
+by_findall(findall(Template, Goal, List, Tail),
+           (findall(Template, Goal, Front), lists:append(Front, Tail, List))).
+by_findall(aggregate_all(Spec, Goal, Result), Equivalent) :-
+    nonvar(Spec),
+    (   aggregate_by(Spec, Value, List, Result, Use)
+    ->  Equivalent = '$reduce'(findall(Value, Goal, List), Use)
+    ;   over_members(Goal, Spec, Collect, Member),
+        Equivalent = (Collect, aggregate_all(Spec, Member, Result))
+    ).
+by_findall(aggregate(Spec, Quantified, Result), (Collect, aggregate(Spec, Bound^Member, Result))) :-
+    unquantified(Quantified, Bound, Goal),
+    over_members(Goal, Spec, Collect, Member).
+
+aggregate_by(count, 1, List, Count, system:length(List, Count)).
+aggregate_by(sum(Value), Value, List, Sum, lists:sum_list(List, Sum)).
+aggregate_by(max(Value), Value, List, Max, (lists:max_list(List, Found), Max is Found)).
+aggregate_by(min(Value), Value, List, Min, (lists:min_list(List, Found), Min is Found)).
+
+over_members(Goal, Template, findall(Variables, Goal, List), lists:member(Variables, List)) :-
+    term_variables(Template-Goal, Variables).
+
 %!  aggregation(+Goal, -Template, -Each, -Aggregation) is semidet.
 %   Goal aggregates the Template of each proof of Each.
 aggregation(Goal, Group-Values, Each, Aggregation) :-
@@ -69,20 +95,31 @@ grouping(aggregate(Spec, Goal, Result), [kind(Kind)], [Value], Group, Each, [Res
     reduction_spec(Spec, Kind, Value),
     free_variables(Goal, Spec, Each, Group).
 
-free_variables(Quantified, Bound, Goal, Free) :-
+% How library(aggregate) of SWI-Prolog asks for a kind of reduction, and of which value.
+reduction_spec(count, count(inf), 1).
+reduction_spec(sum(Value), sum, Value).
+reduction_spec(max(Value), max, Value).
+reduction_spec(min(Value), min, Value).
+
+free_variables(Quantified, Template, Goal, Free) :-
+    unquantified(Quantified, Bound, Goal),
+    term_variables(Template-Bound, Hidden),
+    term_variables(Hidden-Goal, All),
+    append(Hidden, Free, All).
+
+unquantified(Quantified, Bound, Goal) :-
     (   nonvar(Quantified), Quantified = Variables^Inner
-    ->  free_variables(Inner, Variables-Bound, Goal, Free)
-    ;   Goal = Quantified,
-        term_variables(Bound, Hidden),
-        term_variables(Hidden-Goal, All),
-        append(Hidden, Free, All)
+    ->  Bound = [Variables|More],
+        unquantified(Inner, More, Goal)
+    ;   Bound = [],
+        Goal = Quantified
     ).
 
 %!  aggregated(+Aggregation, +Items, +Module, -Literal, -After) is nondet.
 %   Where Literal holds, a group has the values that are bound now or that the goal After binds.
 aggregated(distinct(By), Items, Module, Literal, After) :-
     merge_proofs(Items, Answers),
-    findall(Value-Literals, ( member(Value-One, Answers), add_literal(One, [], Literals) ), Merged),
+    as_items(Answers, Merged),
     aggregated(By, Merged, Module, Literal, After).
 aggregated(by(Functions, Group, Results, Last), Items, Module, Literal, After) :-
     groups(Items, Groups),
@@ -99,15 +136,11 @@ aggregated(by(Functions, Group, Results, Last), Items, Module, Literal, After) :
 
 groups(Items, Groups) :-
     findall(Key-(Group-(Values-Literals)),
-            ( member((Group-Values)-Literals, Items), group_key(Group, Key) ),
+            ( member((Group-Values)-Literals, Items), variant_key(Group, Key) ),
             Keyed),
     keysort(Keyed, Sorted),
     group_pairs_by_key(Sorted, Grouped),
     maplist(one_group, Grouped, Groups).
-
-group_key(Group, Key) :-
-    copy_term_nat(Group, Key),
-    numbervars(Key, 0, _).
 
 one_group(_-Pairs, Group-Members) :-
     maplist(group_member(Group), Pairs, Members).

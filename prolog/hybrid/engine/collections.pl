@@ -2,7 +2,9 @@
           [ collected_list/3,           % +Items, ?List, -Literal
             states/4,                   % +Items, +Step, +Start, -States
             merged/2,                   % +Found, -States
-            by_findall/2                % +Goal, -Equivalent
+            as_items/2,                 % +Answers, -Items
+            is_certain/1,               % +Item
+            variant_key/2               % +Term, -Key
           ]).
 :- autoload(library(apply), [exclude/3, foldl/4, maplist/3]).
 :- autoload(library(lists), [append/3, member/2, reverse/2, subtract/3]).
@@ -73,6 +75,20 @@ merged(Found, States) :-
 merged_state(State-Conjunctions, State-Literal) :-
     disjunction(Conjunctions, Literal).
 
+%!  as_items(+Answers, -Items) is det.
+%   Answers has Value-Literal pairs. Those that never hold give no item.
+as_items(Answers, Items) :-
+    findall(Value-Literals, ( member(Value-One, Answers), add_literal(One, [], Literals) ), Items).
+
+%!  is_certain(+Item) is semidet.
+is_certain(_-[]).
+
+%!  variant_key(+Term, -Key) is det.
+%   Key is ground, and the same for the variants of Term.
+variant_key(Term, Key) :-
+    copy_term_nat(Term, Key),
+    numbervars(Key, 0, _).
+
 % Lists would be exponentially many even where the items exclude each other or share a cause,
 % so a state also holds what it has assumed of the choices that later items use.
 with_later_choices(Items, Marked) :-
@@ -133,34 +149,3 @@ refuted(Literal, Assumed) :-
 settled(Later, Literal) :-
     source(Literal, Source),
     \+ memberchk(Source, Later).
-
-%!  by_findall(+Goal, -Equivalent) is semidet.
-%   Equivalent says with findall/3 what the collecting builtin Goal means in each world.
-by_findall(findall(Template, Goal, List, Tail),
-           (findall(Template, Goal, Front), lists:append(Front, Tail, List))).
-by_findall(aggregate_all(Spec, Goal, Result), Equivalent) :-
-    nonvar(Spec),
-    (   aggregate_by(Spec, Value, List, Result, Use)
-    ->  Equivalent = '$reduce'(findall(Value, Goal, List), Use)
-    ;   over_members(Goal, Spec, Collect, Member),
-        Equivalent = (Collect, aggregate_all(Spec, Member, Result))
-    ).
-by_findall(aggregate(Spec, Quantified, Result), (Collect, aggregate(Spec, Bound^Member, Result))) :-
-    unquantified(Quantified, Bound, Goal),
-    over_members(Goal, Spec, Collect, Member).
-
-aggregate_by(count, 1, List, Count, system:length(List, Count)).
-aggregate_by(sum(Value), Value, List, Sum, lists:sum_list(List, Sum)).
-aggregate_by(max(Value), Value, List, Max, (lists:max_list(List, Found), Max is Found)).
-aggregate_by(min(Value), Value, List, Min, (lists:min_list(List, Found), Min is Found)).
-
-over_members(Goal, Template, findall(Variables, Goal, List), lists:member(Variables, List)) :-
-    term_variables(Template-Goal, Variables).
-
-unquantified(Quantified, Bound, Goal) :-
-    (   nonvar(Quantified), Quantified = Variables^Inner
-    ->  Bound = [Variables|More],
-        unquantified(Inner, More, Goal)
-    ;   Bound = [],
-        Goal = Quantified
-    ).

@@ -12,6 +12,7 @@
 :- use_module(limits).
 :- use_module(native).
 :- use_module(plans).
+:- use_module(reducers).
 :- use_module(reductions).
 :- use_module(routes).
 :- use_module(run).
