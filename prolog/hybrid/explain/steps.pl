@@ -8,6 +8,7 @@
             goal_text/3,                % +Goal, +Names, -Text
             with_names/4                % +Own, +Term, +Names0, -Names
           ]).
+:- use_module(library(apply), [exclude/3]).
 :- use_module(library(lists), [append/3, member/2, nth0/3]).
 :- use_module('../engine/analysis').
 :- use_module('../engine/interpreter').
@@ -91,12 +92,7 @@ clause_text(At, Line, Text) :-
 %!  body_goals(+Body, -Goals) is det.
 body_goals(Body, Goals) :-
     conjuncts(Body, All),
-    without_true(All, Goals).
-
-without_true([], []).
-without_true([Goal|All], Goals) :-
-    ( Goal == true -> Goals = Rest ; Goals = [Goal|Rest] ),
-    without_true(All, Rest).
+    exclude(==(true), All, Goals).
 
 %!  bounded_answers(+Goal, +Scope, +At, -Answers) is semidet.
 %   As answers/4, but fails if that is too much work or an error. Taken out of its clause, a

@@ -1,12 +1,10 @@
 :- module(hybrid_rewriting, []).
-:- use_module(library(lists), [append/3, member/2, nth1/3]).
+:- use_module(library(lists), [append/3, member/2]).
 :- use_module('../cpd/parts', [learnable/1, variables_outside/3]).
-:- use_module('../program/loader').
-:- use_module('../program/paths').
 :- use_module('../program/store').
-:- use_module('../syntax/reader').
 :- use_module('../syntax/sources').
 :- use_module('../syntax/writer').
+:- use_module(mentions).
 :- use_module(written).
 
 /** <module> What must change in a model's text when its weights have been learnt
@@ -15,7 +13,6 @@ Spans are From-To, in the text of their clause. hybrid/tasks/learning/rewriting.
 */
 
 :- multifile hybrid_bridge:request/2.
-:- thread_local directive_at/1.
 
 hybrid_bridge:request(model_sources(Model), [Libraries, Sources, Facts]) :-
     findall(Setting, setting(Model, Setting), Settings),
@@ -56,33 +53,6 @@ outline(At, -(Base, Stretch, From-To, Labels, Variables, Body, Parts)) :-
             ( subterm(Term, Layout, Part, Place0), var(Part), span(Place0, Place),
               member(Name=Variable, Bindings), Variable == Part ),
             Variables).
-
-span(Layout, From-To) :-
-    arg(1, Layout, From),
-    arg(2, Layout, To).
-
-bare(parentheses_term_position(_, _, Inner), Layout) :-
-    !,
-    bare(Inner, Layout).
-bare(Layout, Layout).
-
-child(Term, term_position(_, _, _, _, Layouts), Index, Child, Layout) :-
-    nth1(Index, Layouts, Layout),
-    arg(Index, Term, Child).
-child({Child}, brace_term_position(_, _, Layout), 1, Child, Layout).
-child([Head|Tail], list_position(From, To, [First|Others], End), Index, Child, Layout) :-
-    (   Index = 1, Child = Head, Layout = First
-    ;   Index = 2, Child = Tail,
-        ( Others == [] -> End \== none, Layout = End ; Layout = list_position(From, To, Others, End) )
-    ).
-
-subterm(Term, Outer, Part, PartLayout) :-
-    bare(Outer, Layout),
-    (   Part = Term, PartLayout = Layout
-    ;   compound(Term),
-        child(Term, Layout, _, Child, ChildLayout),
-        subterm(Child, ChildLayout, Part, PartLayout)
-    ).
 
 % The t(...) terms of a head that are weights, from left to right. An atom may be called t too.
 label(Term, Outer, Span) :-
@@ -141,37 +111,3 @@ operand(Operators, Term, Outer, Part, PartLayout) :-
         operand(Operators, Child, ChildLayout, Part, PartLayout)
     ;   Part = Term, PartLayout = Layout
     ).
-
-% A mention is -(Stretch, Span, Path, Alone): a directive names the file Path in Span. If it does
-% nothing but load that file, Alone holds the span of the directive.
-file_mentions(Model, Base, Text, Mentions) :-
-    read_clauses(Model, Text, Base, note_directive, _),
-    findall(At, retract(directive_at(At)), Ats),
-    findall(Mention, ( member(At, Ats), file_mention(Model, At, Mention) ), Mentions).
-
-note_directive(Term, At) :-
-    ( ( Term = (:- _) ; Term = (?- _) ) -> assertz(directive_at(At)) ; true ).
-
-file_mention(Model, At, -(Stretch, Span, Path, Alone)) :-
-    written_clause(At, Term, _, Layout, Stretch),
-    named_file(Term, Layout, Name, NameLayout),
-    span(NameLayout, Span),
-    model_path(Model, At, Name, Path),
-    (   arg(1, Term, Goal), \+ Goal = (_, _), \+ ( ( arg(1, Goal, List) ; List = Goal ), List = [_, _|_] )
-    ->  span(Layout, Whole), Alone = [Whole]
-    ;   Alone = []
-    ).
-
-named_file(Term, Outer, Name, NameLayout) :-
-    compound(Term),
-    bare(Outer, Layout),
-    child(Term, Layout, Index, Child, ChildLayout),
-    compound_name_arity(Term, Functor, _),
-    (   Index == 1, takes_file(Functor), ground(Child), Child \= library(_), \+ is_list(Child)
-    ->  Name = Child, NameLayout = ChildLayout
-    ;   ( memberchk(Functor, [(:-), (?-), ',']) ; takes_file(Functor), is_list(Child), Functor-Index \== use_module-2 )
-    ->  named_file(Child, ChildLayout, Name, NameLayout)
-    ).
-
-takes_file(Name) :-
-    memberchk(Name, ['[|]', consult, include, ensure_loaded, use_module, csv_load, sqlite_load]).

@@ -1,8 +1,11 @@
 :- module(hybrid_weights, [learnt_weights/2]).
+:- use_module(library(apply), [maplist/2]).
 :- use_module(library(lists), [list_to_set/2, member/2, nth0/3, sum_list/2]).
+:- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module('../builtins/arithmetic').
 :- use_module('../cpd/parts', [learnable/1]).
 :- use_module('../engine/choices').
+:- use_module('../engine/plans', [conjuncts/2]).
 :- use_module('../program/clauses').
 :- use_module('../program/rewrite').
 :- use_module('../program/store').
@@ -66,11 +69,10 @@ stored_cores(Module, Id, [choice(Id, Instance, Required, Labels, Heads)|Clauses]
     ).
 
 conjunct(Body, Goal) :-
-    nonvar(Body),
-    (   Body = (First, Second)
-    ->  ( conjunct(First, Goal) ; conjunct(Second, Goal) )
-    ;   Body = Goal
-    ).
+    conjuncts(Body, Goals),
+    member(Conjunct, Goals),
+    nonvar(Conjunct),
+    Conjunct = Goal.
 
 site(Cores, site(Id, Index, Label, Head, Room)) :-
     member(choice(Id, _, _, Labels, Heads), Cores),
@@ -80,13 +82,9 @@ site(Cores, site(Id, Index, Label, Head, Room)) :-
     ->  Room = none,
         nth_learnable(Terms, 0, Index, term(Label, _, _))
     ;   room(Labels, Room),
-        labelled_heads(Labels, Heads, Pairs),
+        pairs_keys_values(Pairs, Labels, Heads),
         nth_learnable(Pairs, 0, Index, Label-Head)
     ).
-
-labelled_heads([], [], []).
-labelled_heads([Label|Labels], [Head|Heads], [Label-Head|Pairs]) :-
-    labelled_heads(Labels, Heads, Pairs).
 
 % Counts only the items whose first argument is learnable.
 nth_learnable([First|Items], Count, Index, Item) :-
@@ -190,20 +188,14 @@ named_text(Term, _, Text) :-
     term_text(Term, Text).
 named_text(Term, Names, Text) :-
     copy_term(Term-Names, Copy-Copies),
-    name_variables(Copies),
+    maplist(name_variable, Copies),
     term_singletons(Copy, Anonymous),
-    blank(Anonymous),
+    maplist(=('$VAR'('_')), Anonymous),
     numbervars(Copy, 0, _),
     format(string(Text), '~W', [Copy, [quoted(true), numbervars(true)]]).
 
-name_variables([]).
-name_variables([Name=Variable|Names]) :-
-    ignore(Variable = '$VAR'(Name)),
-    name_variables(Names).
-
-blank([]).
-blank(['$VAR'('_')|Variables]) :-
-    blank(Variables).
+name_variable(Name=Variable) :-
+    ignore(Variable = '$VAR'(Name)).
 
 hybrid_messages:fault(bad_start(Label), 'ModelError',
                       "~w does not give a probability to start from"-[term(Label)],
