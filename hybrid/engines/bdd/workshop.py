@@ -182,7 +182,8 @@ def _attempts_in_earnest(
             affordable = orders if not most or most > len(orders) * budget else [best]
             yield from (_Attempt(order.choices, budget, TRIAL_CACHE) for order in affordable)
     elif not best.is_cyclic and 8 * modest < TRIAL_CACHE < cache and best.choices != quick():
-        yield _Attempt(best.choices, 2 * modest, TRIAL_CACHE // 2, wary=True)
+        # Work grows with the square of the nodes, so more would cost what the trial can save.
+        yield _Attempt(best.choices, modest // 5, TRIAL_CACHE // 2, wary=True)
     yield _Attempt(best.choices, most, cache)
 
 
