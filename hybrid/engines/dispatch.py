@@ -22,7 +22,7 @@ from hybrid.engines.protocol import (
 )
 from hybrid.engines.tree.limits import NeedsDiagram
 from hybrid.errors import LimitError
-from hybrid.ground.graph import derived_components, is_cyclic
+from hybrid.ground.graph import has_cycle
 from hybrid.ground.program import GroundProgram
 
 if TYPE_CHECKING:  # each engine is loaded only if it is tried
@@ -171,8 +171,8 @@ class Dispatcher:
 
     @cached_property
     def _is_cyclic(self) -> bool:
-        rules, roots = self._problem.program.rules, self._problem.observed + self._problem.queries
-        return any(is_cyclic(rules, component) for component in derived_components(rules, roots))
+        problem = self._problem
+        return has_cycle(problem.program.rules, problem.observed + problem.queries)
 
     @cached_property
     def _is_narrow(self) -> bool:

@@ -1,7 +1,7 @@
 """Walks over the graph in which an atom points to the atoms in its rules' bodies."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import chain
 
 from hybrid.ground.program import Atom, Dnf, Literal
@@ -86,6 +86,10 @@ def is_cyclic(rules: Sequence[Dnf], component: Sequence[Atom]) -> bool:
     return len(component) > 1 or component[0] in body_atoms(rules[component[0]])
 
 
+def has_cycle(rules: Sequence[Dnf], roots: Iterable[Literal]) -> bool:
+    return any(is_cyclic(rules, component) for component in derived_components(rules, roots))
+
+
 def negative_cycle(rules: Callable[[Atom], Dnf], component: Sequence[Atom]) -> list[Atom]:
     """A cycle through negation within a strongly connected component, or an empty list."""
     members = set(component)
@@ -111,3 +115,22 @@ def _shortest_path(
     while path[-1] != start:
         path.append(came_from[path[-1]])
     return path[::-1]
+
+
+def linked(
+    atoms: Iterable[Atom], traits: Callable[[Atom], Iterable[Hashable]]
+) -> Iterator[list[Atom]]:
+    """The smallest groups that keep together any two atoms with a trait in common."""
+    first_with: dict[Hashable, Atom] = {}
+    groups: dict[Atom, list[Atom]] = {}
+    for atom in atoms:
+        groups[atom] = group = [atom]
+        for trait in traits(atom):
+            joined = groups[first_with.setdefault(trait, atom)]
+            if joined is not group:
+                if len(joined) >= len(group):
+                    group, joined = joined, group
+                group += joined
+                for member in joined:
+                    groups[member] = group
+    return (group for atom, group in groups.items() if atom == group[0])

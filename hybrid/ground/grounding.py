@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from hybrid.errors import Position
 from hybrid.ground.program import Atom, GroundProgram, Literal
+from hybrid.terms import Term
 
 type Place = int | Position
 """Where a clause stands. A number is turned into a position only for a message; 0 is nowhere."""
@@ -21,6 +22,13 @@ class Root(NamedTuple):
     place: Place
     term: Any
     """As a value of `hybrid.terms`."""
+
+    def unnegated(self) -> "Root":
+        """The goal of a root that reads `\\+goal`, and any other root as it is."""
+        match self.term:
+            case Term("\\+", [goal]):
+                return Root(self.text.removeprefix("\\+").strip(), -self.literal, self.place, goal)
+        return self
 
 
 class Utility(NamedTuple):

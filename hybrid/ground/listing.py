@@ -96,10 +96,8 @@ class _Namer:
         self._claims: dict[str, tuple[Literal, Atom]] = {}
 
     def literal(self, root: Root) -> Literal:
-        text, term, sign = root.text, root.term, 1
-        if isinstance(term, Term) and term.name == "\\+" and len(term.args) == 1:
-            text, term, sign = text.removeprefix("\\+").lstrip(), term.args[0], -1
-        meaning = sign * root.literal
+        text, meaning, _, term = root.unnegated()
+        sign = 1 if meaning == root.literal else -1
         # A goal can mean something else to a call with variables, if its clauses test for them.
         while text in self._claims and self._claims[text][0] != meaning:
             text = f"call({text})"

@@ -1,6 +1,6 @@
 """The ground program: what Prolog hands to Python."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, chain
@@ -60,3 +60,12 @@ class GroundProgram:
     def weights(self) -> tuple[float, ...]:
         """The program's own probabilities, by slot."""
         return tuple(chain.from_iterable(self.choices))
+
+
+def with_conjunctions(
+    program: GroundProgram, bodies: Iterable[Sequence[Literal]]
+) -> tuple[GroundProgram, list[Atom]]:
+    """The program with a new atom for each body."""
+    rules = program.rules + tuple((tuple(body),) for body in bodies)
+    extended = GroundProgram(rules, program.outcomes, program.choices)
+    return extended, list(range(len(program.rules), len(rules)))

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import get_args
 
 from hybrid.engines.compiler import compile_problem
@@ -11,8 +10,7 @@ from hybrid.engines.protocol import Compiled, EngineName, Evidence, Problem
 from hybrid.errors import ImpossibleEvidenceError, InputError, NegativeCycleError
 from hybrid.ground.graph import NegativeCycle
 from hybrid.ground.grounding import Grounding, Root
-from hybrid.ground.program import Atom, GroundProgram, Literal
-from hybrid.terms import Term
+from hybrid.ground.program import Atom, GroundProgram, Literal, with_conjunctions
 
 ENGINES = get_args(EngineName.__value__)
 MAX_LISTED = 12
@@ -49,9 +47,9 @@ def with_atoms_for(
     negative = dict.fromkeys(literal for literal in literals if literal < 0)
     if not negative:
         return program, tuple(literals)
-    atoms = {literal: atom for atom, literal in enumerate(negative, len(program.rules))}
-    rules = program.rules + tuple(((literal,),) for literal in negative)
-    return replace(program, rules=rules), tuple(atoms.get(each, each) for each in literals)
+    program, added = with_conjunctions(program, zip(negative))
+    atoms = dict(zip(negative, added, strict=True))
+    return program, tuple(atoms.get(each, each) for each in literals)
 
 
 @contextmanager
@@ -82,14 +80,6 @@ def observations(grounding: Grounding, roots: Sequence[Root]) -> Evidence:
         if earlier.literal != root.literal:
             raise conflict_error(grounding, [earlier, root])
     return {atom: root.literal > 0 for atom, root in seen.items()}
-
-
-def unnegated(root: Root) -> Root:
-    """The goal of a root that reads `\\+goal`, and any other root as it is."""
-    match root.term:
-        case Term("\\+", [goal]):
-            return Root(root.text.removeprefix("\\+").strip(), -root.literal, root.place, goal)
-    return root
 
 
 def impossible_evidence(

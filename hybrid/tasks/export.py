@@ -1,8 +1,9 @@
 """What a question needs of the ground program, as clauses or as a Bayesian network."""
 
-from hybrid.ground.bayes import Network, network
+from hybrid.ground.bayes import Network
 from hybrid.ground.grounding import Grounding
 from hybrid.ground.listing import Listing, listing
+from hybrid.ground.tabulate import network
 from hybrid.job import stage
 from hybrid.tasks.compiling import naming_cycles, observations
 

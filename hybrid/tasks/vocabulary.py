@@ -7,7 +7,6 @@ from typing import Any
 from hybrid.errors import InputError
 from hybrid.ground.grounding import Grounding, Root
 from hybrid.ground.program import Outcome
-from hybrid.tasks.compiling import unnegated
 from hybrid.tasks.marginals import subqueried
 from hybrid.terms import Term, lookup_key
 
@@ -31,7 +30,7 @@ class Vocabulary:
         finally:
             subqueried.reset(token)
         self.grounding, self._further = grounding, further
-        observed = list(map(unnegated, grounding.evidence))
+        observed = list(map(Root.unnegated, grounding.evidence))
         self.observed = [root.text for root in observed]
         """The atom of each of the model's own observations."""
         self._roots: dict[Name, Root] = {}

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from hybrid.engines.protocol import EngineName, Evidence
-from hybrid.ground.graph import components, is_cyclic
+from hybrid.ground.graph import has_cycle
 from hybrid.ground.program import Atom, GroundProgram, Literal
 from hybrid.ground.simplify import simplify
 from hybrid.ground.split import extract, independent_parts
@@ -26,9 +26,7 @@ class Parts:
 
     def suits_tables(self, atoms: Sequence[Atom], engine: EngineName) -> bool:
         """The tables of a cycle have signs, so no cell of them is the best."""
-        rules = self.program.rules
-        cycles = (is_cyclic(rules, component) for component in components(rules, atoms))
-        return engine in ("auto", "tree") and not any(cycles)
+        return engine in ("auto", "tree") and not has_cycle(self.program.rules, atoms)
 
 
 class Part:
@@ -41,12 +39,3 @@ class Part:
     @property
     def seen(self) -> tuple[Literal, ...]:
         return tuple(atom if value else -atom for atom, value in self.evidence.items())
-
-
-def with_conjunctions(
-    program: GroundProgram, bodies: Iterable[Sequence[Literal]]
-) -> tuple[GroundProgram, list[Atom]]:
-    """The program with a new atom for each body."""
-    rules = program.rules + tuple((tuple(body),) for body in bodies)
-    extended = GroundProgram(rules, program.outcomes, program.choices)
-    return extended, list(range(len(program.rules), len(rules)))

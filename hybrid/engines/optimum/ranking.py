@@ -10,13 +10,13 @@ from hybrid.engines.bdd.workshop import build_diagram
 from hybrid.engines.optimum.diagrams import DiagramSpace
 from hybrid.engines.optimum.elimination import TooWide
 from hybrid.engines.optimum.factors import world_tables
-from hybrid.engines.optimum.parts import Part, Parts, with_conjunctions
+from hybrid.engines.optimum.parts import Part, Parts
 from hybrid.engines.optimum.search import Solution, ranked
 from hybrid.engines.optimum.stages import rescale, stages_of
 from hybrid.engines.optimum.tables import table_spaces
 from hybrid.engines.prior import log
 from hybrid.engines.protocol import EngineName, Evidence
-from hybrid.ground.program import GroundProgram
+from hybrid.ground.program import GroundProgram, with_conjunctions
 
 
 def ranked_worlds(

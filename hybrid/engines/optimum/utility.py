@@ -7,10 +7,9 @@ import numpy as np
 
 from hybrid import job
 from hybrid.engines.compiler import compile_problem
-from hybrid.engines.optimum.parts import with_conjunctions
 from hybrid.engines.optimum.search import Indices
 from hybrid.engines.protocol import BatchResult, EngineName, Evidence, Problem
-from hybrid.ground.program import GroundProgram, Literal
+from hybrid.ground.program import GroundProgram, Literal, with_conjunctions
 
 _BATCH_CELLS = 1 << 22
 

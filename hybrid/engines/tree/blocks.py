@@ -9,10 +9,11 @@ from typing import NamedTuple
 from hybrid.engines.tree.builder import NetworkBuilder
 from hybrid.engines.tree.drafts import Draft
 from hybrid.engines.tree.family import CubeSet, hubs
-from hybrid.engines.tree.kinship import kinship, linked
+from hybrid.engines.tree.kinship import kinship
 from hybrid.engines.tree.literals import Tests
 from hybrid.engines.tree.network import Variable
 from hybrid.engines.tree.survey import Survey
+from hybrid.ground.graph import linked
 from hybrid.ground.program import Atom
 from hybrid.job import checkpoint
 

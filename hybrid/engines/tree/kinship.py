@@ -5,10 +5,11 @@ split both children, and then no descendant's values could be shown to exclude e
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable
 from itertools import chain, repeat
 
 from hybrid.engines.tree.survey import Survey
+from hybrid.ground.graph import linked
 from hybrid.ground.program import Atom
 from hybrid.job import checkpoint
 
@@ -43,22 +44,3 @@ def kinship(survey: Survey) -> dict[Atom, Atom]:
                         if place < _LONGEST_BODY:
                             company[atom].update(front)
     return kin
-
-
-def linked(
-    atoms: Iterable[Atom], traits: Callable[[Atom], Iterable[Hashable]]
-) -> Iterator[list[Atom]]:
-    """The smallest groups that keep together any two atoms with a trait in common."""
-    first_with: dict[Hashable, Atom] = {}
-    groups: dict[Atom, list[Atom]] = {}
-    for atom in atoms:
-        groups[atom] = group = [atom]
-        for trait in traits(atom):
-            joined = groups[first_with.setdefault(trait, atom)]
-            if joined is not group:
-                if len(joined) >= len(group):
-                    group, joined = joined, group
-                group += joined
-                for member in joined:
-                    groups[member] = group
-    return (group for atom, group in groups.items() if atom == group[0])

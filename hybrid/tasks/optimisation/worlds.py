@@ -19,7 +19,6 @@ from hybrid.tasks.compiling import (
     minimal_conflict,
     naming_cycles,
     observations,
-    unnegated,
 )
 from hybrid.tasks.optimisation.results import BestWorld, Departure
 
@@ -136,7 +135,7 @@ def _truth_values(
     values = {head: True for head, body in unnamed if all(map(holds, body))}
     for atom, name in shown.items():
         values[name] = values.get(name) or holds(atom)
-    return values | {root.text: holds(root.literal) for root in map(unnegated, reported)}
+    return values | {root.text: holds(root.literal) for root in map(Root.unnegated, reported)}
 
 
 def _unnamed_heads(
