@@ -66,6 +66,23 @@ def estimated_lazily(text, n=1000):
     return program.estimate(n=n, seed=1)
 
 
+@pytest.mark.parametrize("prefix", ["", "write(''), "], ids=["compiled", "interpreted"])
+def test_conditions_and_possible_mean_what_they_do_in_exact_inference(prefix):
+    text = f"""
+        0.5::on(1). 0.5::on(2). 0.5::p(0,a). p(1,b). p(1,c). 0.5::two. 0.5::two. i(1). i(2).
+        q(X) :- {prefix}r(X). query(q(_)).
+        r(once(X)) :- once(on(X)).
+        r(else(X)) :- ( on(X) -> true ; X = none ).
+        r(certain(X)) :- once(p(1,X)).
+        r(built(X)) :- member(P, [on,i]), G =.. [P,Y], once(G), X = P-Y.
+        r(proofs(N)) :- findall(x, once(two), L), length(L,N).
+    """
+    for model in (text, f"{text} r(possible(X)) :- possible(on(X))."):
+        found = estimated_lazily(model, 400)
+        found = {atom: p for atom, p in found.items() if atom.startswith("q")}
+        assert found == pytest.approx(dict(Program(model).marginals()), abs=0.1)
+
+
 @pytest.mark.parametrize("nodes", [0, 30, memory.MOST_NODES])
 def test_remembered_worlds_keep_their_probabilities(nodes, monkeypatch):
     monkeypatch.setattr(memory, "MOST_NODES", nodes)

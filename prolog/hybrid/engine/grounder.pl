@@ -49,7 +49,8 @@ default_options([max_rules(10_000_000), semantics(instance), names(false), open(
 %     - names(Bool): whether ground_program/1 names the atoms and the heads of choices;
 %     - open(Kinds): which labels that are not numbers are accepted, out of `decision`,
 %       `learnable` and `distribution`;
-%     - draw(Closure): settle each choice at once, by Closure(+Key, +Weights, +Heads, +At, -Pick).
+%     - draw(Closure): settle each choice at once, by Closure(+Key, +Weights, +Heads, +At, -Pick);
+%     - elsewhere(Closure): with draw/1, how to learn of the other worlds; see hybrid_elsewhere.
 grounding(Module, Given, Goal) :-
     default_options(Defaults),
     findall(Option, ( member(Option, Defaults), functor(Option, Name, 1), functor(Any, Name, 1),

@@ -1,4 +1,4 @@
-:- module(hybrid_interpreter, [answers/4]).
+:- module(hybrid_interpreter, [answers/4, all_proofs/4]).
 :- use_module(library(lists), [append/3, member/2]).
 :- autoload('../cpd/logistic', [logistic_row/6]).
 :- use_module('../builtins/forms').
@@ -35,8 +35,13 @@ at a time, as Prolog would; How is `all`, `first` or `distinct`.
 %!  answers(+Goal, +Module, +At, -Answers) is det.
 %   Answers has Instance-Literal for each distinct answer of the body Goal.
 answers(Goal, Module, At, Answers) :-
-    complete_proofs(Goal, Goal, in(Module, At, set, none), Proofs),
+    all_proofs(Goal, Module, At, Proofs),
     merge_proofs(Proofs, Answers).
+
+%!  all_proofs(+Goal, +Module, +At, -Proofs) is det.
+%   Proofs has Instance-Literals for each proof of the body Goal.
+all_proofs(Goal, Module, At, Proofs) :-
+    complete_proofs(Goal, Goal, in(Module, At, set, none), Proofs).
 
 		 /*******************************
 		 *            BODIES            *
@@ -145,7 +150,11 @@ uncertain_meta(distinct(Witness, Goal), _, in(Module, At, _, _)) -->
     add_literal(Literal).
 uncertain_meta(possible(Goal), _, in(Module, At, _, _)) -->
     !,
-    { answers(Goal, Module, At, Answers), member(Goal-_, Answers) }.
+    {   run_option(elsewhere(Ask)), call(Ask, Goal, Module, Found), Found =.. [_, Instances]
+    ->  member(Goal, Instances)
+    ;   answers(Goal, Module, At, Answers),
+        member(Goal-_, Answers)
+    }.
 uncertain_meta(catch(Goal, Catcher, Recovery), _, In, Literals0, Literals) :-
     !,
     catch(opaque(Goal, In, Literals0, Literals), Ball,
@@ -354,7 +363,7 @@ conditional(If, Then, Else, How, In) -->
         )
     ).
 
-certain_condition(If, How, in(Module, At, _, _), Holds) :-
+certain_condition(If, How, in(Module, At, Outer, _), Holds) :-
     ordered(How, Order),
     In = in(Module, At, Order, none),
     (   How == first
@@ -366,10 +375,18 @@ certain_condition(If, How, in(Module, At, _, _), Holds) :-
     ->  Holds = Native
     ;   How == first,
         proofs([], If, in(Module, At, set, none), Proofs),
-        \+ member(_-[_|_], Proofs)
+        \+ member(_-[_|_], Proofs),
+        \+ is_uncertain_elsewhere(Proofs, Outer, If, Module)
     ->  ( opaque(If, In, [], []) -> Holds = true ; Holds = false )
     ;   Holds = uncertain
     ).
+
+% In a sample, no proof shows a coin. That matters only if there may be a second one.
+is_uncertain_elsewhere([_|More], Order, If, Module) :-
+    run_option(elsewhere(Ask)),
+    ( More \== [] ; Order = ordered(all, _) ),
+    !,
+    \+ call(Ask, If, Module, certain(_)).
 
 		 /*******************************
 		 *          COLLECTIONS         *

@@ -17,6 +17,7 @@
 :- use_module('../program/rewrite', [inhibitor/2]).
 :- use_module('../program/store').
 :- use_module(code).
+:- use_module(elsewhere, []).
 :- use_module(inlining).
 :- use_module(memos).
 :- use_module(shapes).
@@ -124,10 +125,15 @@ inner(Order, in(Module, Outer, World, _, Ancestry0), in(Module, Order, World, Fl
 goal(Goal, In, hybrid_compiler:closure(In, Goal)) :-
     var(Goal),
     !.
-goal((If -> Then), In, (Test -> Code)) :-
+goal((If -> Then), In, Code) :-
     !,
-    apart(call(If), first, In, Test),
-    goal(Then, In, Code).
+    apart(call(If), first, In, First),
+    goal(Then, In, After),
+    (   doubt(If, In, Doubt)
+    ->  uncertain_condition(Doubt, If, In, First, Test),
+        Code = (Test *-> After)
+    ;   Code = (First -> After)
+    ).
 goal((If *-> Then), In, (Test *-> Code)) :-
     !,
     apart(call(If), all, In, Test),
@@ -154,6 +160,24 @@ goal(Goal, In, Code) :-
     (   callable(Goal), meaning(Goal, Module, Meaning), meant(Meaning, Goal, In, Meant)
     ->  Code = Meant
     ;   Code = hybrid_memos:give_up
+    ).
+
+doubt(If, in(Module, _, _, _, _), Doubt) :-
+    (   certain_traits(If, Module, Traits)
+    ->  memberchk(open, Traits),
+        Doubt = open
+    ;   Doubt = uncertain
+    ).
+
+uncertain_condition(Doubt, If, In, First, Test) :-
+    In = in(Module, Outer, _, _, _),
+    ( Outer == set -> Order = set ; Order = all ),
+    apart(call(If), Order, In, Every),
+    code_module(Space),
+    General = hybrid_elsewhere:condition(Doubt, If, Module, Order, Space:First, Space:Every),
+    (   Outer == all
+    ->  Test = General
+    ;   if_ground(If, (First -> true), General, Test)
     ).
 
 goals([], _, []).

@@ -8,6 +8,7 @@
 :- use_module('../engine/run').
 :- use_module('../program/store', [is_model/1]).
 :- use_module('../python').
+:- use_module(elsewhere, []).
 :- use_module(results).
 :- use_module(worlds).
 
@@ -23,7 +24,10 @@ That is a grounding in which each choice is settled as it is met.
 %   a model's clauses. With the option thorough(true), it goes on past evidence that fails.
 interpreted_try(Question, Places, World, Result, Steps, Changed) :-
     Question = question(Module, Options, _, _),
-    Run = grounding(Module, [draw(hybrid_interpreted:draw(World)), open([distribution])|Options],
+    run_field(answers, Memo),
+    Run = grounding(Module, [ draw(hybrid_interpreted:draw(World)), open([distribution]),
+                              elsewhere(hybrid_elsewhere:in_all_worlds(Memo))
+                            | Options ],
                     ( interpreted_result(Question, Places, World, Result),
                       run_field(steps, Steps),
                       run_field(epoch, Epoch) )),
