@@ -49,6 +49,8 @@ class CubeSet:
                 clashing = self._testing.get(variable, 0)
                 for value in values_in(mask):
                     clashing &= ~self._allowing.get((variable, value), 0)
+                    if not clashing:  # the negation of a value allows all the others
+                        break
                 compatible &= ~clashing
             if compatible:
                 return False
