@@ -38,7 +38,7 @@ class Cells:
     def __init__(self, table: Table, decimal: str | None = None) -> None:
         self._table = table
         self._texts = [column for column in table.columns if type(column) is list]
-        self._decimal = decimal or (None if table.separator == ";" else self._plain_mark())
+        self._given_decimal = decimal
 
     def values(self, index: int) -> Sequence[Value]:
         """In a column of numbers, all are floats if one is."""
@@ -63,8 +63,11 @@ class Cells:
     def _is_number(self, cell: str) -> bool:
         return bool(_NUMBER[self._decimal].fullmatch(cell) if self._decimal else _marks(cell))
 
-    def _plain_mark(self) -> str | None:
+    @cached_property
+    def _decimal(self) -> str | None:
         """Where no cell has a comma, points are decimal."""
+        if self._given_decimal or self._table.separator == ";":
+            return self._given_decimal
         return None if any("," in "".join(column) for column in self._texts) else "."
 
     def _plain_numbers(self, column: list[str], text: str) -> Sequence[Value] | None:

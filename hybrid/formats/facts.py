@@ -28,7 +28,7 @@ def csv_facts(path: str, name: str, encoded_options: Any) -> Facts:
     table = _read_table(path, options)
     more = options["header"] - 1 if isinstance(options.get("header"), int) else 0
     headers = [table.header, *islice(table.rows(), more)]
-    table = table.without_first(more)
+    table = table.without_first(more) if more else table
     cells = Cells(table, options.get("decimal"))
     columns = [cells.values(index) for index in range(len(table.header))]
     if "header" not in options and len(table):

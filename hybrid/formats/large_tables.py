@@ -24,17 +24,17 @@ def parse_regular_table(
 
     The first rows tell the layout and the kinds of the columns. numpy refuses a row that differs.
     """
-    if ' "' in text:  # numpy would not take this for an opening quote
+    if '"' in text and ' "' in text:  # numpy would not take this for an opening quote
         return None
     try:
         start = text[: text.find("\n", SAMPLE_CHARACTERS) + 1]
         top = parse_table(start, name, separator=separator, header=header)
         lines_above = top.position(0).line - 1
         kinds = [_kind(column, decimal) for column in top.columns]
-        body = text.rstrip("\n")
+        end = len(text) - len(tail := text[-1000:]) + len(tail.rstrip("\n"))
         spare = top.position(0).text  # a last row, which is missing if an open quote swallows it
         rows = np.loadtxt(
-            chain(islice(chain.from_iterable(_lines(body)), lines_above, None), [spare]),
+            chain(islice(chain.from_iterable(_lines(text, end)), lines_above, None), [spare]),
             dtype=[("", kind) for kind in kinds],
             delimiter=top.separator,
             quotechar='"',
@@ -43,7 +43,7 @@ def parse_regular_table(
         )[:-1]
     except (InputError, ValueError):
         return None
-    if len(rows) != body.count("\n") + 1 - lines_above:
+    if len(rows) != text.count("\n", 0, end) + 1 - lines_above:
         return None
     found = [rows[field] for field in rows.dtype.names or ()]
     columns = [
@@ -54,7 +54,8 @@ def parse_regular_table(
         return None
     if not all(np.isfinite(column).all() for column in found if column.dtype == float):
         return None
-    return replace(top, columns=columns, text=top.text + text[len(start) :])
+    whole = text if top.text == start else top.text + text[len(start) :]
+    return replace(top, columns=columns, text=whole)
 
 
 def _kind(column: list[str], decimal: str | None) -> type:
@@ -64,11 +65,11 @@ def _kind(column: list[str], decimal: str | None) -> type:
     return float if has_points and all(map(_is_decimal, column)) else object
 
 
-def _lines(text: str) -> Iterator[list[str]]:
+def _lines(text: str, stop: int) -> Iterator[list[str]]:
     """A few at a time: all at once would take several times the text's memory."""
     start = 0
-    while (end := text.find("\n", start + _CHUNK_CHARACTERS)) >= 0:
+    while (end := text.find("\n", start + _CHUNK_CHARACTERS, stop)) >= 0:
         checkpoint()
         yield text[start:end].split("\n")
         start = end + 1
-    yield text[start:].split("\n")
+    yield text[start:stop].split("\n")
