@@ -86,6 +86,14 @@ def test_many_lookups_give_the_same_in_the_same_order(program):
     assert table.probability(f"aggregate_all(count, t(_,_,_), {COUNT})") == 1
 
 
+def test_a_table_is_loaded_once_for_all_questions(program, monkeypatch):
+    table, batches, batch = program(), [], rows.batch
+    monkeypatch.setattr(rows, "batch", lambda *both: batches.append(both[1]) or batch(*both))
+    for _ in range(2):
+        assert table.probability(f"aggregate_all(count, t(_,_,_), {COUNT})") == 1
+    assert batches.count(0) == 1
+
+
 def test_a_row_is_the_same_coin_before_and_after_the_table_is_loaded(program):
     table = program("all :- between(100,9000,X), t(X,_), fail.", "[probability(p)]")
     both = "t(2,somebody2), \\+ all, t(2,_), t(3,_)"

@@ -37,8 +37,8 @@ add_table(Model, At, -(Name, Arity, Kind, Count, Rows)) :-
     ;   atom_concat('rows ', First, Key),
         Loaded =.. [Key, Number|Cells],
         functor(Loaded, _, Width),
-        '$notransact'(Model:[Key/0, Key/Width]),    % loaded rows outlast the grounding's snapshot
         dynamic(Model:[Key/0, Key/Width]),
+        '$notransact'(Model:[Key/0, Key/Width]),    % loaded rows outlast the grounding's snapshot
         add_setting(Model, python_object(Rows)),
         Fetch = hybrid_rows:fetch(Model, Rows, Row, Loaded),
         add_generator(Model, At, Head, Body, ( ( Key -> Loaded ; Fetch ), Numbering ))
