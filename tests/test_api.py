@@ -206,6 +206,42 @@ def test_what_else_the_process_has_seen_changes_no_result():
     assert [list(world.values()) for world in again] == [list(world.values()) for world in first]
 
 
+@pytest.mark.parametrize(
+    "clauses",
+    [
+        "make. " + " ".join(f"f({i},K) :- K = {i}." for i in range(400)),
+        "make :- forall(between(0,399,I), assertz(f(I,I))).",
+    ],
+    ids=["compiled", "asserted"],
+)
+def test_threads_that_add_clauses_to_one_program_see_each_once(clauses):
+    goal = "make, forall(between(0,399,I), findall(K, f(I,K), [_]))"
+    with ThreadPoolExecutor(2) as pool:
+        for _ in range(15):
+            assert set(pool.map(Program(clauses).probability, [goal] * 6)) == {1}
+
+
+def test_a_question_that_waits_for_another_can_time_out():
+    program, started = Program("0.5::a. spin :- start, between(1,inf,_), fail."), threading.Event()
+    program.predicate(lambda: started.set() or True, name="start")
+    with ThreadPoolExecutor(1) as pool:
+        spinning = pool.submit(program.probability, "spin", timeout=1)
+        started.wait()
+        with pytest.raises(TimeLimitError):
+            while not spinning.done():
+                program.probability("a", timeout=0.05)
+    assert program.probability("a") == 0.5
+
+
+def test_a_python_predicate_that_never_ends_does_not_block_the_program():
+    program, released = Program("0.5::a."), threading.Event()
+    program.predicate(lambda: released.wait(), name="stuck")
+    with pytest.raises(TimeLimitError):
+        program.probability("stuck", timeout=0.1)
+    assert program.probability("a", timeout=5) == 0.5
+    released.set()
+
+
 def test_threads_share_a_program_and_make_their_own():
     rules = "0.5::step(_). far(0). far(N) :- down(N,M), step(N), far(M). down(N,M) :- succ(M,N)."
     shared = Program(rules)

@@ -7,6 +7,7 @@
 :- use_module(precompiled).
 :- use_module(program/loader).
 :- use_module(program/store).
+:- use_module(program/turns).
 :- use_module(syntax/positions).
 :- use_module(syntax/questions).
 :- use_module(syntax/sources).
@@ -23,7 +24,8 @@ hybrid/bridge/prolog.py calls serve/3 and nothing else. Only plain data crosses,
 %   Reply is [ok, Result], [error, Explanations] or [cancelled, []].
 serve(Name, Arguments, Reply) :-
     Request =.. [Name|Arguments],
-    catch(( request(Request, Result)
+    ( Arguments = [Model|_], atom(Model) -> true ; Model = none ),
+    catch(( in_turn(Model, request(Request, Result))
           ->  Reply = [ok, Result]
           ;   existence_error(answer, Name)
           ),

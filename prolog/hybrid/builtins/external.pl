@@ -4,6 +4,7 @@
 :- use_module('../program/paths').
 :- use_module('../program/rows').
 :- use_module('../program/store').
+:- use_module('../program/turns').
 :- use_module('../python').
 :- use_module('../syntax/operators').
 :- use_module('../syntax/reader').
@@ -67,7 +68,7 @@ call_function(Model, Goal) :-
     once(setting(Model, function(Head, Function))),
     Goal =.. [_|Arguments],
     term_value(Arguments, Values),
-    python('hybrid.bridge.functions:answers'(Function, Values), Answers),
+    out_of_turn(Model, python('hybrid.bridge.functions:answers'(Function, Values), Answers)),
     member(Answer, Answers),
     value_term(Answer, Found),
     Arguments = Found.

@@ -16,6 +16,7 @@
 :- use_module('../program/clauses').
 :- use_module('../program/rewrite', [helper_head/1]).
 :- use_module('../program/store').
+:- use_module('../program/turns').
 :- use_module('../syntax/positions').
 :- use_module('../syntax/values').
 :- use_module('../syntax/writer').
@@ -52,6 +53,9 @@ default_options([max_rules(10_000_000), semantics(instance), names(false), open(
 %     - draw(Closure): settle each choice at once, by Closure(+Key, +Weights, +Heads, +At, -Pick);
 %     - elsewhere(Closure): with draw/1, how to learn of the other worlds; see hybrid_elsewhere.
 grounding(Module, Given, Goal) :-
+    in_turn(Module, grounding_now(Module, Given, Goal)).
+
+grounding_now(Module, Given, Goal) :-
     default_options(Defaults),
     findall(Option, ( member(Option, Defaults), functor(Option, Name, 1), functor(Any, Name, 1),
                       \+ memberchk(Any, Given) ), Rest),

@@ -2,6 +2,7 @@
           [ create_model/2,             % +Settings, -Model
             drop_model/1,               % +Model
             is_model/1,                 % +Module
+            model_mutex/2,              % +Model, -Mutex
             setting/2,                  % +Model, ?Setting
             add_setting/2,              % +Model, +Setting
             add_cores/3,                % +Cores, +Model, +At
@@ -30,7 +31,7 @@ reach or clash with a real predicate.
 */
 
 :- meta_predicate add_similar(+, +, +, +, 0).
-:- dynamic model/1.
+:- dynamic model_mutex/2.
 
 %!  create_model(+Settings, -Model) is det.
 create_model(Settings, Model) :-
@@ -42,18 +43,20 @@ create_model(Settings, Model) :-
     dynamic([Model:predicate/4, Model:has/2, Model:choice/5, Model:setting/1,
              Model:deferred/3, Model:record/3, Model:further/4]),
     forall(member(Setting, Settings), add_setting(Model, Setting)),
-    assertz(model(Model)).
+    mutex_create(Mutex),
+    assertz(model_mutex(Model, Mutex)).
 
 %!  drop_model(+Model) is det.
 drop_model(Model) :-
-    retractall(model(Model)),
+    retractall(model_mutex(Model, _)),
     drop_sources(Model),
     forall(setting(Model, python_object(Object)), release_python(Object)),
     '$destroy_module'(Model).           % as in_temporary_module/3 does; there is no public way
 
 %!  is_model(+Module) is semidet.
+%!  model_mutex(+Model, -Mutex) is semidet.
 is_model(Module) :-
-    model(Module).
+    model_mutex(Module, _).
 
 %!  setting(+Model, ?Setting) is nondet.
 %!  add_setting(+Model, +Setting) is det.
