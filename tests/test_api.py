@@ -19,7 +19,7 @@ import pytest
 
 import hybrid
 from benchmarks.workloads import workload
-from hybrid import Program, String, Term, Variable
+from hybrid import Program, String, Term, TimeLimitError, Variable
 
 WEATHER = "0.3::cloudy. 0.8::rain :- cloudy. query(rain)."
 ENDLESS = WEATHER + " spin :- between(1, inf, _), fail."
@@ -222,11 +222,12 @@ def test_threads_that_add_clauses_to_one_program_see_each_once(clauses):
 
 
 def test_a_question_that_waits_for_another_can_time_out():
-    program, started = Program("0.5::a. spin :- start, between(1,inf,_), fail."), threading.Event()
+    program = Program("0.5::a. spin :- start, between(1,inf,_), fail.", max_rules=10**12)
+    started = threading.Event()
     program.predicate(lambda: started.set() or True, name="start")
     with ThreadPoolExecutor(1) as pool:
-        spinning = pool.submit(program.probability, "spin", timeout=1)
-        started.wait()
+        spinning = pool.submit(program.probability, "spin", timeout=2)
+        assert started.wait(10)
         with pytest.raises(TimeLimitError):
             while not spinning.done():
                 program.probability("a", timeout=0.05)
