@@ -131,8 +131,9 @@ def printed_table(output: str) -> dict[str, float]:
 
 
 def _comparable(atom: str) -> str:
-    """ProbLog cuts a float within an atom to 15 decimals."""
-    return re.sub(r"\d+\.\d{13,}", lambda found: f"{float(found[0]):.12g}", atom.replace(" ", ""))
+    """ProbLog cuts a float within an atom to 15 decimals, and quotes all text from a table."""
+    plain = atom.replace(" ", "").replace("'", "")
+    return re.sub(r"\d+\.\d{13,}", lambda found: f"{float(found[0]):.12g}", plain)
 
 
 def same_values(ours: Mapping[str, float], theirs: Mapping[str, float]) -> bool:

@@ -48,9 +48,10 @@ evidence(seen). query(high).
 BIAS = """
 beta(2,2)::bias.
 P::heads(I) :- between(1,6,I), value(bias,P).
-count(N) :- findall(I, heads(I), L), length(L,N).
+count(0,0).
+count(I,N) :- I > 0, J is I-1, count(J,M), (heads(I), N is M+1 ; \\+heads(I), N = M).
 biased :- value(bias,P), P > 0.6.
-evidence(heads(1)). evidence(heads(2)). query(biased). query(count(_)).
+evidence(heads(1)). evidence(heads(2)). query(biased). query(count(6,_)).
 """
 RADIOS = """
 node(N) :- between(1,6,N).
@@ -88,7 +89,7 @@ def rows(scratch: Path, seed: int) -> Iterator[Row]:
     yield from _rates(generated("mesh", 8), 500, 1000)
     yield from _rates(generated("smokers", 8), 40, 1000)
     yield from _rates(generated("hmm", 3), 30, 1000)
-    yield from _rates(written("geometric.pl", GEOMETRIC), 2000, 1, 1000)
+    yield from _rates(written("geometric.pl", GEOMETRIC), 2500, 1, 1000)
     for name, text, count in [
         ("trees", TREES, 1000),
         ("ruin", RUIN, 200),

@@ -23,10 +23,10 @@ WITHIN_ITS_REACH = {
     "negation": 200,
     "feeder": 70,
     "closure": 6,
-    "ancestors": 900,
-    "chain": 3500,
-    "faults": 3000,
-    "subqueries": 1500,
+    "ancestors": 1100,
+    "chain": 4500,
+    "faults": 8000,
+    "subqueries": 2600,
 }
 """ProbLog needs seconds for these, so there are answers to compare."""
 HEADLINES = {
