@@ -27,7 +27,7 @@ LADDERS = {
     "mesh": Ladder(range(3, 15), 9, 5, 5),
     "network": Ladder([*range(10, 50, 5), *range(50, 150, 10)], 60, 20, 25),
     "smokers": Ladder([*range(6, 30, 2), *range(30, 150, 10)], 60, 10, 20),
-    "hmm": Ladder(ROUND_NUMBERS, 20_000, 30, 20),
+    "hmm": Ladder(ROUND_NUMBERS, 10_000, 30, 20),
     "dice": Ladder([4, 6, 8, 10, 12, 15, 20, 25, *range(50, 1000, 50)], 100, 12, 8),
     "kb": Ladder(ROUND_NUMBERS, 300_000, 10_000, 1000),
 }
