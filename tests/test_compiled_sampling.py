@@ -140,3 +140,17 @@ def tangle(rng):
 def test_random_loops():
     for seed in first_order.seeds(60):
         assert "gave_up" not in both_ways(tangle(random.Random(seed)), 5)
+
+
+def test_tables_of_a_loop_leave_the_references_to_atoms_as_they_were():
+    def references():
+        collect = "forall(between(1,3,_), (garbage_collect_clauses, garbage_collect_atoms))"
+        goal = f"{collect}, '$atom_references'(A, N)"
+        return Program("a.")._run(lambda: janus().query_once(goal, {"A": "counted"})["N"])
+
+    keeper = Program("pin(counted). " * 1000)
+    before = references()
+    rules = "0.7::q(Z,X) :- q(X,Z). q(X,counted) :- f(X), q(X,_). q(counted,Y) :- q(_,Y), f(Y)."
+    both_ways(f"0.6::f(a). {rules} r(Y) :- q(Y,Y). query(q(_,_)). query(r(_)).", 200)
+    assert references() >= before
+    assert keeper.probability("pin(counted)") == 1

@@ -97,7 +97,7 @@ fill(Key, Variables, Prove, World, Floor, Old, Round, Answers) :-
     World = world(Trie, _, Effort),
     Effort = effort(_, _, Outer, Waiting, Growth),
     step(World, Call),
-    ( Old == [] -> trie_update(Trie, Key, Call) ; trie_update(Trie, Key, open(Call, Old)) ),
+    ( Old == [] -> trie_update(Trie, Key, Call) ; replace(Trie, Key, open(Call, Old)) ),
     ( Outer == none -> true ; nb_setarg(3, Effort, none) ),
     (   Variables == []
     ->  ( call(Prove, World, Floor) -> New = true ; New = [] )
@@ -116,7 +116,7 @@ fill(Key, Variables, Prove, World, Floor, Old, Round, Answers) :-
             Answers = New
         ;   ( Awaited == none ; arg(5, Effort, Growth) )
         ->  release(World, Waiting, complete),
-            trie_update(Trie, Key, New),
+            replace(Trie, Key, New),
             Answers = New
         ;   release(World, Waiting, stale),
             (   New == true
@@ -130,6 +130,12 @@ fill(Key, Variables, Prove, World, Floor, Old, Round, Answers) :-
         )
     ).
 
+% Where one compound replaces another, SWI-Prolog 9.2.9 miscounts the references to their atoms,
+% and later frees one that is in use. So a number goes in between.
+replace(Trie, Key, Entry) :-
+    trie_update(Trie, Key, 0),
+    trie_update(Trie, Key, Entry).
+
 note_growth(Effort, Old, New) :-
     (   Old =@= New
     ->  true
@@ -142,11 +148,11 @@ leave_open(world(Trie, _, _), Key, _, true) :-
     !,
     trie_update(Trie, Key, true).
 leave_open(world(Trie, _, Effort), Key, Awaited, Answers) :-
-    trie_update(Trie, Key, open(Awaited, Answers)),
+    replace(Trie, Key, open(Awaited, Answers)),
     arg(4, Effort, Before),
     Count is Before+1,
     nb_setarg(4, Effort, Count),
-    trie_update(Trie, '$waiting'(Count), Key-Answers).
+    replace(Trie, '$waiting'(Count), Key-Answers).
 
 % A round is over for the goals that were left open after the first Kept.
 release(world(Trie, _, Effort), Kept, State) :-
@@ -155,7 +161,7 @@ release(world(Trie, _, Effort), Kept, State) :-
     (   between(First, Last, Number),
         trie_lookup(Trie, '$waiting'(Number), Key-Answers),
         ( State == complete -> Entry = Answers ; Entry = stale(Answers) ),
-        trie_update(Trie, Key, Entry),
+        replace(Trie, Key, Entry),
         fail
     ;   nb_setarg(4, Effort, Kept)
     ).
