@@ -29,10 +29,11 @@ def parse_regular_table(
     try:
         start = text[: text.find("\n", SAMPLE_CHARACTERS) + 1]
         top = parse_table(start, name, separator=separator, header=header)
-        lines_above = top.position(0).line - 1
+        first_row = top.position(0)
+        lines_above = first_row.line - 1
         kinds = [_kind(column, decimal) for column in top.columns]
         end = len(text) - len(tail := text[-1000:]) + len(tail.rstrip("\n"))
-        spare = top.position(0).text  # a last row, which is missing if an open quote swallows it
+        spare = first_row.text  # a last row, which is missing if an open quote swallows it
         rows = np.loadtxt(
             chain(islice(chain.from_iterable(_lines(text, end)), lines_above, None), [spare]),
             dtype=[("", kind) for kind in kinds],

@@ -318,9 +318,7 @@ negation(Goal, In) -->
 % filled, its answers are not all known, so a table of its own collects them as they come.
 some_answer(Goal, in(Module, At, _, _), Literal) :-
     run_field(epoch, Epoch),
-    (   known_answer(Goal, Module, Known)
-    ->  Literal = Known
-    ;   proofs([], Goal, in(Module, At, set, none), Proofs)
+    (   proofs([], Goal, in(Module, At, set, none), Proofs)
     ->  findall(Literals, member(_-Literals, Proofs), Conjunctions),
         disjunction(Conjunctions, Literal),
         (   is_interpreted(Goal, Module), is_small(Goal), ground(Goal)
@@ -344,11 +342,11 @@ known_answer(Goal, Module, Literal) :-
     noted(holds(Epoch, Module, Goal, Literal)).
 
 parent_answers(In, Parent, Answers) :-
+    In = in(Module, At, _, _),
     (   ground(Parent)
-    ->  some_answer(Parent, In, Literal),
+    ->  ( known_answer(Parent, Module, Literal) -> true ; some_answer(Parent, In, Literal) ),
         Answers = [Parent-Literal]
-    ;   In = in(Module, At, _, _),
-        answers(Parent, Module, At, Answers)
+    ;   answers(Parent, Module, At, Answers)
     ).
 
 % On a certain condition this is Prolog's if-then-else, and otherwise (If, Then ; \+ If, Else).
