@@ -39,7 +39,7 @@ class _Breaker:
     def eliminate(self, component: list[Atom], last: Collection[Atom]) -> None:
         """Gaussian elimination, for bodies with one member at most; fewest neighbours first.
 
-        An eliminated atom is put in terms of the remaining ones, which no longer use it. So if the
+        An eliminated atom is put in terms of the remaining ones, which do not use it. So if the
         one atom that is wanted goes `last`, it needs none of the others.
         """
         # guards[head][member] are the bodies under which member implies head; 0 stands for none.

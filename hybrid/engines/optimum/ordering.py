@@ -15,7 +15,7 @@ from hybrid.job import checkpoint
 
 CHEAP_CELLS = 1 << 22
 _CELLS_PER_VARIABLE = 256
-"""Tables of this size take no longer than calling numpy for them."""
+"""Tables of this size take at most as long as calling numpy for them."""
 _ORDERING_CELLS = 1024
 """Nor do these, than finding one variable's place in an order."""
 _ATTEMPTS = 8

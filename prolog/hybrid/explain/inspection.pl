@@ -7,7 +7,7 @@
 :- use_module(failure).
 :- use_module(sld).
 
-/** <module> What an explanation needs from the clauses, which the ground program no longer shows
+/** <module> What an explanation needs from the clauses, which the ground program does not show
 */
 
 :- multifile hybrid_bridge:request/2.

@@ -42,28 +42,28 @@ batch(Question, Seed, Order, Way0, Way, batch(Atoms, Results), Work) :-
     random_property(state(State)),
     setup_call_cleanup(
         ( set_random(seed(Seed)), trie_new(Places) ),
-        ( sessions(Question, Places, Order, Way0, Way, Results, 0, Work),
+        ( stints(Question, Places, Order, Way0, Way, Results, 0, Work),
           findall(Place-Atom, trie_gen(Places, Atom, Place), Found) ),
         ( set_random(state(State)), trie_destroy(Places) )),
     keysort(Found, Sorted),
     findall(Atom, member(_-Atom, Sorted), Atoms).
 
-% The worlds of a session share the program's analysis and code. It ends when one changes that.
-sessions(_, _, order(Tries, Wanted, Budget), Way, Way, [], Work, Work) :-
+% The worlds of a stint share the program's analysis and code. It ends when one changes that.
+stints(_, _, order(Tries, Wanted, Budget), Way, Way, [], Work, Work) :-
     ( Tries == [] ; Wanted =< 0 ; Work >= Budget ),
     !.
-sessions(Question, Places, Order, Way0, Way, Results, Work0, Work) :-
+stints(Question, Places, Order, Way0, Way, Results, Work0, Work) :-
     Question = question(Module, Options, _, _),
     Order = order(Tries, Wanted, Budget),
-    Draw = ( session(Question, Places, Epoch, Way0, Budget, Session, Lead0),
-             tries(Tries, Wanted, Work0, Lead0, Session, Results, More, End) ),
+    Draw = ( stint(Question, Places, Epoch, Way0, Budget, Stint, Lead0),
+             tries(Tries, Wanted, Work0, Lead0, Stint, Results, More, End) ),
     grounding(Module, Options, ( run_field(epoch, Epoch), with_compiler(Module, Options, Draw) )),
     End = end(Later, Missing, Done, Lead),
     ( Lead < 0 -> Way1 = interpreted ; Way1 = Way0 ),
-    sessions(Question, Places, order(Later, Missing, Budget), Way1, Way, More, Done, Work).
+    stints(Question, Places, order(Later, Missing, Budget), Way1, Way, More, Done, Work).
 
-session(Question, Places, Epoch, Way, Budget,
-        session(Question, Places, Epoch, Code, Trace, Most, Budget), Lead) :-
+stint(Question, Places, Epoch, Way, Budget,
+        stint(Question, Places, Epoch, Code, Trace, Most, Budget), Lead) :-
     (   Way == compiled, run_option(semantics(instance))
     ->  compiled_question(Question, Code),
         Lead = 4
@@ -78,8 +78,8 @@ session(Question, Places, Epoch, Way, Budget,
     Most is min(Max, Steps).
 
 % Lead is by how many more worlds the compiled code has finished than it has given up.
-tries(Tries, Wanted, Work, Lead0, Session, Results, More, End) :-
-    Session = session(Question, Places, Epoch, Code, Usual, Most, Budget),
+tries(Tries, Wanted, Work, Lead0, Stint, Results, More, End) :-
+    Stint = stint(Question, Places, Epoch, Code, Usual, Most, Budget),
     (   ( Work < Budget -> true ; is_new_code(Work, Budget) ),
         Wanted > 0,
         (   Tries == free
@@ -106,7 +106,7 @@ tries(Tries, Wanted, Work, Lead0, Session, Results, More, End) :-
         ),
         Done is Work+Size+Length+Extra,
         (   Changed == false
-        ->  tries(Later, Missing, Done, Lead, Session, Rest, More, End)
+        ->  tries(Later, Missing, Done, Lead, Stint, Rest, More, End)
         ;   Rest = More,
             End = end(Later, Missing, Done, Lead)
         )
@@ -114,13 +114,13 @@ tries(Tries, Wanted, Work, Lead0, Session, Results, More, End) :-
         End = end(Tries, Wanted, Work, Lead0)
     ).
 
-% The code goes with the session, so that goes on until compiling was a small part of the Work.
+% The code goes with the stint, so that goes on until compiling was a small part of the Work.
 is_new_code(Work, Budget) :-
     clause_count(Clauses),
     clause_work(Each),
     Work < min(Each*Clauses, 30*Budget).
 
-% The choices of a clause that was asserted have other names in the next session.
+% The choices of a clause that was asserted have other names in the next stint.
 lasting_forks(World, Epoch, Changed, [Forks, IsWhole]) :-
     (   Epoch == 0, Changed == false
     ->  most_forks(Most),
